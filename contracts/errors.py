@@ -1,0 +1,17 @@
+"""Failures that cross layers. Each message is written for the person who will read it."""
+
+
+class SetupError(Exception):
+    """The operator has to fix something before a command can go on."""
+
+
+class SandboxUnavailableError(Exception):
+    """No sandbox could be had, or one was lost. It says nothing about the code that was to run."""
+
+
+class StoreUnavailableError(Exception):
+    """The database could not do the work: a full disk, for one."""
+
+
+class InputError(Exception):
+    """A value in a request is not acceptable."""

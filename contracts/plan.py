@@ -1,0 +1,130 @@
+"""The plan model: what every dialect asks the engine for, and what it gets back."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+KIB = 1024
+MIB = 1024 * KIB
+CORE_IMAGE = "core"
+
+
+class Profile(StrEnum):
+    """A set of system calls that a task may make."""
+
+    COMPILE = "compile_v2"
+    NATIVE = "native_v2"
+
+
+class Outcome(StrEnum):
+    """What happened to a task. Where several apply, it is the first of them in this order."""
+
+    TIMED_OUT = "timed_out"
+    OUTPUT_LIMIT = "output_limit"
+    OUT_OF_MEMORY = "out_of_memory"
+    ANCESTOR_OUT_OF_MEMORY = "ancestor_out_of_memory"
+    PIDS_LIMIT = "pids_limit"
+    POLICY_VIOLATION = "policy_violation"
+    SIGNALED = "signaled"
+    EXITED = "exited"
+    NOT_STARTED = "not_started"
+    INFRASTRUCTURE_FAILURE = "infrastructure_failure"
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    wall_ms: int
+    cpu_ms: int
+    memory_bytes: int
+    pids: int
+    output_bytes: int
+    """For each of stdout and stderr."""
+    file_bytes: int = 64 * MIB
+    stack_bytes: int = 8 * MIB
+    open_files: int = 256
+    cpu_quota_us: int = 0
+    """CPU time allowed in each period; 0 for as much as there is."""
+    cpu_period_us: int = 100_000
+
+
+class File(Struct, frozen=True):
+    path: str
+    """Relative to the workspace."""
+    content: bytes
+    executable: bool = False
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    argv: tuple[str, ...]
+    limits: Limits
+    working_dir: str = "/box"
+    env: dict[str, str] = {}
+    stdin: bytes = b""
+    files: tuple[File, ...] = ()
+    profile: Profile = Profile.COMPILE
+    merge_stderr: bool = False
+    cache: bool = False
+    outputs: tuple[str, ...] = ()
+    """Paths of files to bring back."""
+    all_outputs: bool = False
+    """Bring back every regular file that fits."""
+    outputs_bytes: int = 16 * MIB
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    steps: tuple[tuple[Task, ...], ...]
+    """The steps run in order and share a workspace; the tasks of one step run together."""
+    deadline_ms: int
+    image: str = CORE_IMAGE
+    stop_on_failure: bool = False
+    output_bytes: int | None = None
+    """For the streams and files of all tasks together."""
+    cache_scope: str = ""
+    """Plans share cached steps only within a scope: the caller's key."""
+    network: str | None = None
+    """A Docker network to be on."""
+
+
+class Stats(Struct, frozen=True, kw_only=True):
+    wall_us: int = 0
+    cpu_us: int = 0
+    memory_peak_bytes: int = 0
+    pids_peak: int = 0
+    throttled_periods: int = 0
+    throttled_us: int = 0
+    oom_kills: int = 0
+    pids_limit_hits: int = 0
+    cleaned_up: bool = True
+    peaks_sampled: bool = False
+    """The kernel keeps no peak of memory or processes, so they come from samples."""
+
+
+class TaskResult(Struct, frozen=True, kw_only=True):
+    outcome: Outcome
+    exit_code: int = 0
+    """128 plus the signal, if one ended the task."""
+    signal: int | None = None
+    stdout: bytes = b""
+    stderr: bytes = b""
+    stdout_truncated: bool = False
+    stderr_truncated: bool = False
+    past_deadline: bool = False
+    """It was the plan's deadline, not a limit of its own, that stopped the task."""
+    stats: Stats = Stats()
+    files: dict[str, bytes] = {}
+    file_errors: dict[str, str] = {}
+    error: str | None = None
+    """Why the task did not run."""
+    cached: bool = False
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome is Outcome.EXITED and self.exit_code == 0
+
+    @property
+    def our_fault(self) -> bool:
+        """Whether the result says nothing about the program."""
+        return self.error is not None or self.past_deadline or self.outcome is Outcome.ANCESTOR_OUT_OF_MEMORY
+
+    @property
+    def size_bytes(self) -> int:
+        return len(self.stdout) + len(self.stderr) + sum(map(len, self.files.values()))

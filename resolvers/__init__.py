@@ -1,0 +1,1 @@
+"""Code that runs beside a submission inside the sandbox, a folder a language."""
