@@ -1,0 +1,104 @@
+/* What is done once, at the container's start, so that every plan inherits it. */
+#include "runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/capability.h>
+#include <mntent.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct container container;
+
+/* A file system that no path leads to: only this descriptor reaches it. */
+static int hidden_directory(void)
+{
+    must(mount("snapshots", "/tmp", "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=700,size=0"));
+    int directory = must(open("/tmp", O_DIRECTORY | O_CLOEXEC));
+    must(umount2("/tmp", MNT_DETACH));
+    return directory;
+}
+
+static bool needed(const char *mount_point)
+{
+    static const char *const kept[] = {"/", "/dev", "/etc/hosts", "/etc/resolv.conf"};
+    for (size_t i = 0; i < COUNT(kept); i++)
+        if (!strcmp(mount_point, kept[i]))
+            return true;
+    return false;
+}
+
+/* Whatever else Docker mounted (/sys, /dev/shm, /dev/mqueue, /dev/pts, an image's volumes) would
+ * be shared between plans. Fewer mounts also make each new mount namespace cheaper. */
+static void detach_mounts(void)
+{
+    FILE *table = setmntent("/proc/self/mounts", "r");
+    if (!table)
+        die("reading the mount table");
+    char *doomed[256];
+    size_t count = 0;
+    for (struct mntent *entry; (entry = getmntent(table));) {
+        if (needed(entry->mnt_dir))
+            continue;
+        if (count == COUNT(doomed) || !(doomed[count++] = strdup(entry->mnt_dir)))
+            die("listing mounts");
+    }
+    endmntent(table);
+    while (count--) {
+        if (umount2(doomed[count], MNT_DETACH) < 0 && errno != EINVAL && errno != ENOENT)
+            die("detaching %s", doomed[count]);
+        free(doomed[count]);
+    }
+    must(rmdir("/dev/shm"));
+    must(symlink("/tmp", "/dev/shm"));
+    must(mount(NULL, "/dev", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID, NULL));
+}
+
+/* The runner keeps the capabilities that it has, but nothing that it starts can gain one. */
+static void limit_capabilities(void)
+{
+    for (int capability = 0; prctl(PR_CAPBSET_READ, capability) >= 0; capability++)
+        must(prctl(PR_CAPBSET_DROP, capability));
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct sets[2];
+    must(syscall(SYS_capget, &header, sets));
+    sets[0].inheritable = sets[1].inheritable = 0;
+    must(syscall(SYS_capset, &header, sets));
+}
+
+void container_prepare(struct reader *config)
+{
+    container.first_uid = read_number(config);
+    container.share_network = read_number(config);
+    uint64_t workspace_bytes = read_number(config), workspace_files = read_number(config);
+    snprintf(container.workspace_options, sizeof container.workspace_options,
+             "size=%" PRIu64 ",nr_inodes=%" PRIu64, workspace_bytes, workspace_files);
+    uint64_t memory_bytes = read_number(config), pids = read_number(config);
+    container.masked_paths = read_texts(config);
+    policy_compile(config);
+    errno = EPROTO;
+    if (config->broken)
+        die("reading the configuration");
+
+    struct rlimit files;
+    must(getrlimit(RLIMIT_NOFILE, &files));
+    files.rlim_cur = files.rlim_max;
+    must(setrlimit(RLIMIT_NOFILE, &files));
+    umask(022);
+
+    must(unshare(CLONE_NEWNS));
+    must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+    cgroup_prepare(memory_bytes, pids);
+    container.last_fd = container.snapshots = hidden_directory();
+    detach_mounts();
+    limit_capabilities();
+}

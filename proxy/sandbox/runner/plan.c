@@ -1,0 +1,196 @@
+/* A plan's process: it owns the workspace, and carries out the server's scripts in order.
+ *
+ * A script is a list of operations, each a kind, a tag and a body. Replies carry the tag, and an
+ * operation that fails cancels later ones with the same tag: a task whose files could not be
+ * written is not run.
+ */
+#include "runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAX_RUNNING 1024
+
+static uid_t uid;
+static int workspace, scratch;
+static int spare; /* the channel to a supervisor made ahead of its task, or 0 */
+static int running[MAX_RUNNING];
+static size_t running_count;
+
+static int mount_tmpfs(const char *path, const char *mode)
+{
+    char options[192];
+    snprintf(options, sizeof options, "%s,mode=%s,uid=%u,gid=%u", container.workspace_options, mode,
+             uid, uid);
+    must(mount("tmpfs", path, "tmpfs", MS_NOSUID | MS_NODEV, options));
+    return must(open(path, O_DIRECTORY | O_CLOEXEC));
+}
+
+static int new_supervisor(void)
+{
+    static uint64_t made;
+    int channel;
+    made++;
+    if (!spawn_with_channel(CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWIPC, &channel))
+        task_main(channel, uid, made);
+    return channel;
+}
+
+static void start_task(int script, uint64_t offset)
+{
+    errno = E2BIG;
+    if (running_count == MAX_RUNNING)
+        die("starting a task");
+    int supervisor = spare ? spare : new_supervisor();
+    spare = 0;
+    running[running_count++] = supervisor;
+    send_file(supervisor, script, offset);
+}
+
+static void await_tasks(void)
+{
+    while (running_count) {
+        int supervisor = running[--running_count];
+        char done;
+        errno = EPIPE;
+        if (read(supervisor, &done, 1) != 1)
+            die("a supervisor ended without a report");
+        close(supervisor);
+    }
+}
+
+static int open_snapshot(struct reader *body, int flags)
+{
+    char name[24];
+    snprintf(name, sizeof name, "%" PRIu64, read_number(body));
+    return must(openat(container.snapshots, name, flags | O_CLOEXEC, 0600));
+}
+
+static int restore(struct reader *body)
+{
+    int snapshot = open_snapshot(body, O_RDONLY);
+    struct bytes archive = map_file(snapshot);
+    close(snapshot);
+    int error = files_clear(workspace);
+    if (!error)
+        error = files_unpack(workspace, reader_of(archive), uid);
+    unmap(archive);
+    return error;
+}
+
+static int save(uint32_t tag, struct reader *body)
+{
+    int snapshot = open_snapshot(body, O_WRONLY | O_CREAT | O_EXCL);
+    int error = files_pack(workspace, snapshot, read_number(body));
+    uint64_t size = must(lseek(snapshot, 0, SEEK_CUR));
+    close(snapshot);
+    reply(DATA, tag, &size, sizeof size);
+    return error;
+}
+
+static void reply_with_archive(uint32_t tag, int archive)
+{
+    struct bytes content = map_file(archive);
+    close(archive);
+    reply(DATA, tag, content.data, content.size);
+    unmap(content);
+}
+
+static int pack(uint32_t tag, struct reader *body)
+{
+    int root = read_number(body) ? scratch : workspace;
+    int archive = must(memfd_create("archive", MFD_CLOEXEC));
+    int error = files_pack(root, archive, read_number(body));
+    reply_with_archive(tag, archive);
+    return error;
+}
+
+static int get(uint32_t tag, struct reader *body)
+{
+    uint64_t max_bytes = read_number(body);
+    char **paths = read_texts(body);
+    int archive = must(memfd_create("archive", MFD_CLOEXEC));
+    files_pick(workspace, paths, archive, max_bytes);
+    reply_with_archive(tag, archive);
+    free(paths);
+    return 0;
+}
+
+static int operate_on_files(uint64_t operation, uint32_t tag, struct reader *body)
+{
+    await_tasks();
+    switch (operation) {
+    case RESTORE: return restore(body);
+    case PUT: return files_unpack(workspace, *body, uid);
+    case GET: return get(tag, body);
+    case PACK: return pack(tag, body);
+    case SAVE: return save(tag, body);
+    }
+    errno = EPROTO;
+    die("operation %" PRIu64, operation);
+}
+
+static void run_script(int fd)
+{
+    struct bytes whole = map_file(fd);
+    struct reader script = reader_of(whole);
+    uint64_t tags = read_number(&script);
+    bool *failed = calloc(tags + 1, sizeof *failed);
+    if (!failed)
+        die("calloc");
+    while (script.left) {
+        uint64_t operation = read_number(&script), offset = script.at - whole.data;
+        uint64_t tag = read_number(&script), error = 0;
+        struct reader body = reader_of(read_bytes(&script));
+        errno = EPROTO;
+        if (script.broken || tag >= tags)
+            die("reading a script");
+        if (failed[tag])
+            continue;
+        if (operation == RUN)
+            start_task(fd, offset);
+        else
+            error = operate_on_files(operation, tag, &body);
+        if (error) {
+            failed[tag] = true;
+            reply(FAILED, tag, &error, sizeof error);
+            reply(FAILED, tag, files_culprit, strlen(files_culprit));
+        }
+        reply_flush(); /* or a supervisor would inherit these bytes, and send them again */
+    }
+    await_tasks();
+    reply(DONE, 0, "", 0);
+    reply_flush();
+    free(failed);
+    unmap(whole);
+}
+
+void plan_main(int channel)
+{
+    uid = container.first_uid + current_plan;
+    signal(SIGCHLD, SIG_IGN); /* the kernel reaps the supervisors */
+    must(unshare(CLONE_NEWNS | (container.share_network ? 0 : CLONE_NEWNET)));
+    scratch = mount_tmpfs("/tmp", "1777");
+    workspace = mount_tmpfs(WORKSPACE, "755");
+    must(mount(WORKSPACE, WORKSPACE_ALIAS, NULL, MS_BIND, NULL));
+    spare = new_supervisor();
+
+    uint64_t unused;
+    for (int script; (script = receive_file(channel, &unused)) >= 0; close(script))
+        run_script(script);
+
+    if (spare)
+        close(spare);
+    wait(NULL); /* until every supervisor has removed its cgroup */
+    _exit(0);
+}

@@ -1,0 +1,78 @@
+/* The last steps before untrusted code runs: each takes something away, and none may fail. */
+#include "runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+static _Noreturn void fail(struct launch *launch, enum stage stage)
+{
+    launch->failed_stage = stage;
+    launch->error = errno;
+    _exit(127);
+}
+
+static bool limit(int resource, uint64_t value)
+{
+    return !setrlimit(resource, &(struct rlimit){value, value});
+}
+
+/* One byte is too small for a core file and, unlike zero, also keeps a host's crash handler away. */
+static bool forbid_cores(void)
+{
+    return limit(RLIMIT_CORE, 1) || limit(RLIMIT_CORE, 0);
+}
+
+/* If the whole machine runs short of memory, a task goes before anything else does. */
+static bool volunteer_for_oom(void)
+{
+    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    return fd >= 0 && write_all(fd, "1000", 4);
+}
+
+static bool confine(const struct program *program)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    for (int i = 0; i < 3; i++)
+        if (dup2(program->streams[i], i) < 0)
+            return false;
+    /* A session of its own, because kill(0, ...) crosses PID namespaces to reach a sibling. */
+    return setsid() >= 0 && !sigprocmask(SIG_SETMASK, &none, NULL) && !unshare(CLONE_NEWCGROUP) &&
+           volunteer_for_oom() && !close_range(3, ~0u, 0) &&
+           limit(RLIMIT_FSIZE, program->file_bytes) && limit(RLIMIT_NOFILE, program->open_files) &&
+           limit(RLIMIT_STACK, program->stack_bytes) && forbid_cores() &&
+           !setgroups(0, NULL) && !setresgid(program->uid, program->uid, program->uid) &&
+           !setresuid(program->uid, program->uid, program->uid) &&
+           !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+}
+
+void program_exec(const struct program *program, struct launch *launch)
+{
+    /* On v1 the cgroup has counted only since this process joined it, a moment ago. */
+    uint64_t uncounted_us = cgroup_version == 1 ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    if (!confine(program))
+        fail(launch, STAGE_SETUP);
+    if (chdir(program->directory) < 0)
+        fail(launch, STAGE_DIRECTORY);
+    if (!policy_apply(program->profile))
+        fail(launch, STAGE_SETUP);
+
+    launch->failed_stage = STAGE_NONE;
+    launch->setup_cpu_us = clock_us(CLOCK_PROCESS_CPUTIME_ID) - uncounted_us;
+    launch->started_us = clock_us(CLOCK_MONOTONIC);
+    int error = ENOENT;
+    for (char **path = program->candidates; *path; path++) {
+        execve(*path, program->argv, program->environment);
+        if (errno != ENOENT && errno != ENOTDIR)
+            error = errno;
+    }
+    errno = error;
+    fail(launch, STAGE_EXEC);
+}

@@ -1,0 +1,100 @@
+/* The runner is the first process of a warm container. It gives each task a fresh sandbox.
+ *
+ *   router (main.c)            reads the server's frames; one for the container
+ *     plan (plan.c)            new PID, mount and network namespaces; owns a workspace
+ *       supervisor (task.c)    new PID, mount and IPC namespaces; watches one task
+ *         program (program.c)  in the task's cgroup, unprivileged, under seccomp
+ *
+ * It is mechanism alone: limits, syscall rules and the meaning of an ending are the server's.
+ */
+#pragma once
+#define _GNU_SOURCE
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "wire.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define WORKSPACE "/box"
+#define WORKSPACE_ALIAS "/faber"
+#define UNKNOWN UINT64_MAX /* a figure that this kernel does not keep */
+
+/* system.c */
+_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define must(call) checked((call), #call)
+long checked(long result, const char *call);
+uint64_t clock_us(clockid_t clock);
+bool write_all(int fd, const void *data, size_t size);
+struct bytes map_file(int fd);
+void unmap(struct bytes mapping);
+pid_t spawn(uint64_t flags, int cgroup_fd);
+pid_t spawn_with_channel(uint64_t flags, int *channel);
+void send_file(int channel, int fd, uint64_t number);
+int receive_file(int channel, uint64_t *number);
+int watch_children(void);
+
+/* container.c */
+extern struct container {
+    uint64_t first_uid, share_network;
+    char workspace_options[96];
+    char **masked_paths;
+    int snapshots;
+    int last_fd; /* descriptors up to this one are shared by all of the runner's processes */
+} container;
+void container_prepare(struct reader *config);
+
+/* policy.c */
+void policy_compile(struct reader *config);
+bool policy_apply(uint64_t profile);
+
+/* cgroup.c */
+struct cgroup_limits {
+    uint64_t memory_bytes, pids, cpu_quota_us, cpu_period_us;
+};
+struct cgroup_usage {
+    uint64_t memory_peak, page_cache, memory_limit_hits, oom_kills;
+    uint64_t pids_peak, pids_limit_hits, throttled_periods, throttled_us;
+};
+extern uint64_t cgroup_version;
+void cgroup_prepare(uint64_t memory_bytes, uint64_t pids);
+void cgroup_create(uint32_t plan, uint64_t task);
+void cgroup_limit(const struct cgroup_limits *limits);
+pid_t cgroup_spawn(void);
+uint64_t cgroup_cpu_us(void);
+uint64_t cgroup_memory(void);
+uint64_t cgroup_pids(void);
+uint64_t cgroup_oom_kills(void);
+bool cgroup_runnable(void);
+struct cgroup_usage cgroup_usage(void);
+void cgroup_remove(void);
+void cgroup_sweep(uint32_t plan);
+
+/* files.c: each returns 0 or an errno, and leaves the path at fault in `files_culprit`. */
+extern char files_culprit[];
+int files_unpack(int root, struct reader archive, uid_t owner);
+int files_pack(int root, int archive, uint64_t max_bytes);
+int files_clear(int root);
+/* Packs the named files. One that cannot be read has an errno in place of its mode. */
+void files_pick(int root, char **paths, int archive, uint64_t max_bytes);
+
+/* plan.c */
+_Noreturn void plan_main(int channel);
+
+/* task.c */
+_Noreturn void task_main(int channel, uid_t uid, uint64_t number);
+
+/* program.c */
+struct program {
+    uint64_t profile, file_bytes, open_files, stack_bytes;
+    const char *directory;
+    char **candidates, **argv, **environment;
+    uid_t uid;
+    int streams[3];
+};
+/* Memory that the program shares with its supervisor until it execs. */
+struct launch {
+    uint64_t failed_stage, error, started_us, setup_cpu_us;
+};
+_Noreturn void program_exec(const struct program *program, struct launch *launch);

@@ -1,0 +1,273 @@
+/* A task's supervisor: the first process of the task's PID namespace, but outside its cgroup and
+ * hidden from its /proc. It starts the program, keeps its output, stops it at a limit and reports. */
+#include "runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SAMPLE_US 25000
+
+struct limits {
+    uint64_t wall_us, cpu_us, deadline_us, output_bytes;
+    struct cgroup_limits cgroup;
+};
+
+struct output {
+    int fd;
+    char *data;
+    uint64_t size; /* one more than the limit if it overflowed */
+};
+
+static struct report {
+    uint64_t ending, status, failed_stage, error, wall_us, cpu_us, stdout_cut, stderr_cut;
+    uint64_t memory_sampled, max_rss_bytes, pids_sampled, survivors;
+    struct cgroup_usage usage;
+} report;
+
+static struct limits limits;
+static struct launch *launch;
+static struct output outputs[2];
+
+static void *allocate(size_t size, int sharing)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        die("mmap");
+    return memory;
+}
+
+static void mount_proc(void)
+{
+    must(mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, "hidepid=2"));
+    for (char **path = container.masked_paths; *path; path++)
+        if (mount("/dev/null", *path, NULL, MS_BIND, NULL) < 0 && errno != ENOENT)
+            die("masking %s", *path);
+}
+
+/* Programs reopen their streams through /dev/stdout, so the pipe has to be theirs. */
+static int open_output(struct output *output, uid_t uid)
+{
+    int ends[2];
+    must(pipe2(ends, O_CLOEXEC));
+    must(fchown(ends[1], uid, uid));
+    must(fcntl(ends[0], F_SETFL, O_NONBLOCK));
+    output->fd = ends[0];
+    return ends[1];
+}
+
+/* A file, so that it can be mapped and measured; written here, so that it is not the task's memory. */
+static void fill_input(int fd, struct bytes content)
+{
+    if (!write_all(fd, content.data, content.size))
+        die("writing stdin");
+    must(fcntl(fd, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK));
+    must(lseek(fd, 0, SEEK_SET));
+}
+
+static uint32_t read_task(struct reader script, struct program *program, bool *merge_stderr)
+{
+    uint32_t tag = read_number(&script);
+    struct reader body = reader_of(read_bytes(&script));
+    uint64_t *numbers[] = {
+        &limits.wall_us, &limits.cpu_us, &limits.deadline_us, &limits.output_bytes,
+        &limits.cgroup.memory_bytes, &limits.cgroup.pids, &limits.cgroup.cpu_quota_us,
+        &limits.cgroup.cpu_period_us, &program->file_bytes, &program->open_files,
+        &program->stack_bytes, &program->profile,
+    };
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        *numbers[i] = read_number(&body);
+    *merge_stderr = read_number(&body);
+    program->directory = read_text(&body);
+    program->candidates = read_texts(&body);
+    program->argv = read_texts(&body);
+    program->environment = read_texts(&body);
+    fill_input(program->streams[0], read_bytes(&body));
+    errno = EPROTO;
+    if (body.broken)
+        die("reading a task");
+    return tag;
+}
+
+static bool overflowed(const struct output *output)
+{
+    return output->size > limits.output_bytes;
+}
+
+/* Returns whether there may be more to read at once. */
+static bool collect(struct output *output)
+{
+    if (output->fd < 0 || overflowed(output))
+        return false;
+    ssize_t got = read(output->fd, output->data + output->size, limits.output_bytes + 1 - output->size);
+    if (got > 0)
+        output->size += got;
+    else if (!got)
+        output->fd = -1;
+    else if (errno != EAGAIN)
+        die("reading output");
+    return got > 0;
+}
+
+/* Reaps orphans too, or they would use up the task's process limit. */
+static bool reap(pid_t program, int options)
+{
+    bool ended = false;
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, options | __WALL)) > 0;) {
+        if (pid == program) {
+            report.status = status;
+            ended = true;
+        }
+    }
+    return ended;
+}
+
+static uint64_t cpu_used(void)
+{
+    uint64_t total = cgroup_cpu_us();
+    return total - MIN(total, launch->setup_cpu_us);
+}
+
+static uint64_t elapsed(void)
+{
+    return clock_us(CLOCK_MONOTONIC) - launch->started_us;
+}
+
+/* Time spent waiting for a CPU does not count toward the wall limit. It is the time for which the
+ * task was runnable, by sampling, less the time for which it ran. Unlike schedstat this covers
+ * children that live for less than a sample, and unlike pressure files every kernel has it. */
+static uint64_t wall_used(uint64_t now_us, uint64_t cpu_us)
+{
+    static uint64_t last_us, last_cpu_us;
+    static int64_t waited_us;
+    uint64_t interval_us = now_us - last_us;
+    waited_us += (cgroup_runnable() ? interval_us : 0) - MIN(interval_us, cpu_us - last_cpu_us);
+    last_us = now_us;
+    last_cpu_us = cpu_us;
+    return now_us - MAX(waited_us, 0);
+}
+
+/* Returns the limit that the task has reached, or else EXITED and when to look again. */
+static enum ending sample(uint64_t now_us, uint64_t *next_us)
+{
+    uint64_t cpu_us = cpu_used(), wall_us = wall_used(now_us, cpu_us);
+    uint64_t memory = cgroup_memory(), pids = cgroup_pids();
+    report.memory_sampled = MAX(report.memory_sampled, memory);
+    report.pids_sampled = MAX(report.pids_sampled, pids);
+    if (cgroup_oom_kills())
+        return OUT_OF_MEMORY;
+    if (cpu_us >= limits.cpu_us)
+        return CPU_LIMIT;
+    if (wall_us >= limits.wall_us)
+        return WALL_LIMIT;
+    if (now_us >= limits.deadline_us)
+        return DEADLINE;
+    uint64_t left_us = MIN(MIN(limits.cpu_us - cpu_us, limits.wall_us - wall_us), limits.deadline_us - now_us);
+    *next_us = now_us + MIN(left_us, SAMPLE_US);
+    return EXITED;
+}
+
+static enum ending watch(pid_t program, int children)
+{
+    uint64_t next_us = MIN(MIN(limits.wall_us, limits.deadline_us), SAMPLE_US);
+    for (;;) {
+        struct pollfd events[] = {
+            {outputs[0].fd, POLLIN, 0}, {outputs[1].fd, POLLIN, 0}, {children, POLLIN, 0}};
+        uint64_t now_us = elapsed();
+        must(poll(events, COUNT(events), next_us > now_us ? (next_us - now_us + 999) / 1000 : 0));
+        if (events[2].revents) {
+            struct signalfd_siginfo ended;
+            must(read(children, &ended, sizeof ended));
+            if (reap(program, WNOHANG))
+                return EXITED;
+        }
+        for (int i = 0; i < 2; i++)
+            if (events[i].revents && collect(&outputs[i]) && overflowed(&outputs[i]))
+                return OUTPUT_LIMIT;
+        if ((now_us = elapsed()) >= next_us) {
+            enum ending ending = sample(now_us, &next_us);
+            if (ending != EXITED)
+                return ending;
+        }
+    }
+}
+
+static void measure(void)
+{
+    struct rusage usage;
+    must(getrusage(RUSAGE_CHILDREN, &usage));
+    report.max_rss_bytes = usage.ru_maxrss * 1024;
+    report.failed_stage = launch->failed_stage;
+    report.error = launch->error;
+    report.cpu_us = cpu_used();
+    report.stdout_cut = overflowed(&outputs[0]);
+    report.stderr_cut = overflowed(&outputs[1]);
+    report.survivors = cgroup_pids();
+    report.usage = cgroup_usage();
+}
+
+static void run(struct program *program, int children, uint32_t tag)
+{
+    cgroup_limit(&limits.cgroup);
+    for (int i = 0; i < 2; i++)
+        outputs[i].data = allocate(limits.output_bytes + 1, MAP_PRIVATE);
+    *launch = (struct launch){.failed_stage = STAGE_SETUP, .started_us = clock_us(CLOCK_MONOTONIC)};
+    pid_t pid = cgroup_spawn();
+    if (!pid)
+        program_exec(program, launch);
+    for (int i = 0; i < 3; i++)
+        close(program->streams[i]);
+
+    report.ending = watch(pid, children);
+    report.wall_us = elapsed();
+    kill(-1, SIGKILL); /* all of this PID namespace but its first process */
+    reap(pid, 0);
+
+    for (int i = 0; i < 2; i++) {
+        while (collect(&outputs[i])) {}
+        if (outputs[i].size)
+            reply(STDOUT + i, tag, outputs[i].data, MIN(outputs[i].size, limits.output_bytes));
+    }
+    measure();
+    reply(REPORT, tag, &report, sizeof report);
+    reply_flush();
+}
+
+void task_main(int channel, uid_t uid, uint64_t number)
+{
+    /* Everything that does not depend on the task comes first: it is done while none is waiting. */
+    mount_proc();
+    cgroup_create(current_plan, number);
+    launch = allocate(sizeof *launch, MAP_SHARED);
+    int children = watch_children();
+    struct program program = {.uid = uid};
+    program.streams[0] = must(memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    program.streams[1] = open_output(&outputs[0], uid);
+    program.streams[2] = open_output(&outputs[1], uid);
+
+    uint64_t offset;
+    int fd = receive_file(channel, &offset);
+    if (fd >= 0) {
+        struct bytes script = map_file(fd);
+        bool merge_stderr;
+        uint32_t tag = read_task(reader_of((struct bytes){script.data + offset, script.size - offset}),
+                                 &program, &merge_stderr);
+        if (merge_stderr)
+            must(dup3(program.streams[1], program.streams[2], O_CLOEXEC));
+        run(&program, children, tag);
+        must(write(channel, "", 1));
+    }
+    cgroup_remove();
+    _exit(0);
+}

@@ -1,0 +1,118 @@
+"""Which system calls each profile allows. Calls go by name: the runner's libseccomp numbers them."""
+
+from typing import NamedTuple
+
+from contracts.plan import Profile
+from proxy.sandbox import wire
+
+# Linux's values, which are the same on x86_64 and aarch64. The server itself may run elsewhere.
+ALLOW, KILL, ENOSYS = 0x7FFF0000, 0x80000000, 0x00050000 | 38
+NOT_EQUAL, EQUAL, GREATER, MASKED_EQUAL = 1, 4, 6, 7
+AF_UNIX, AF_INET, AF_INET6, AF_NETLINK, NETLINK_ROUTE = 1, 2, 10, 16, 0
+NAMESPACE_FLAGS = (0x20000, 0x2000000, 0x4000000, 0x8000000, 0x10000000, 0x20000000, 0x40000000)
+PERSONALITIES = (0, 0x8, 0x20000, 0x20008, 0xFFFFFFFF)
+
+FORBIDDEN = {
+    "mounts": """mount umount2 pivot_root chroot move_mount open_tree fsopen fsconfig fsmount fspick
+        mount_setattr""",
+    "namespaces": "unshare setns",
+    "other processes": "ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd kcmp",
+    "modules": "init_module finit_module delete_module kexec_load kexec_file_load",
+    "keyrings": "add_key request_key keyctl",
+    "file handles": "name_to_handle_at open_by_handle_at",
+    "kernel hooks": "bpf perf_event_open userfaultfd fanotify_init fanotify_mark",
+    "the machine": "swapon swapoff reboot",
+}
+
+ORDINARY = {
+    "descriptors": """read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close
+        close_range dup dup2 dup3 fcntl ioctl pipe pipe2 sendfile splice tee vmsplice copy_file_range flock
+        fsync fdatasync sync_file_range fadvise64 readahead ftruncate fallocate sync syncfs""",
+    "paths": """open openat openat2 creat stat lstat fstat newfstatat statx statfs fstatfs access faccessat
+        faccessat2 getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir mknod mknodat link linkat
+        unlink unlinkat symlink symlinkat readlink readlinkat rename renameat renameat2 truncate chmod
+        fchmod fchmodat fchmodat2 chown fchown fchownat lchown umask utime utimes utimensat futimesat""",
+    "extended attributes": """getxattr lgetxattr fgetxattr setxattr lsetxattr fsetxattr listxattr llistxattr
+        flistxattr removexattr lremovexattr fremovexattr""",
+    "memory": """brk mmap munmap mremap mprotect madvise mincore msync mlock mlock2 munlock mlockall
+        munlockall membarrier memfd_create remap_file_pages pkey_alloc pkey_free pkey_mprotect
+        map_shadow_stack""",
+    "waiting": """poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
+        epoll_pwait2 eventfd eventfd2 futex futex_waitv inotify_init inotify_init1 inotify_add_watch
+        inotify_rm_watch io_setup io_destroy io_submit io_cancel io_getevents io_pgetevents pause""",
+    "time": """time times gettimeofday clock_gettime clock_getres clock_nanosleep nanosleep alarm getitimer
+        setitimer timer_create timer_delete timer_gettime timer_settime timer_getoverrun timerfd_create
+        timerfd_gettime timerfd_settime adjtimex clock_adjtime""",
+    "signals": """kill tkill tgkill rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend
+        rt_sigtimedwait rt_sigqueueinfo rt_tgsigqueueinfo sigaltstack signalfd signalfd4 restart_syscall
+        pidfd_open pidfd_send_signal""",
+    "the process": """execve execveat exit exit_group wait4 waitid getpid getppid gettid getpgid getpgrp
+        setpgid getsid setsid prctl arch_prctl set_tid_address set_robust_list get_robust_list rseq getrlimit
+        setrlimit prlimit64 getrusage uname sysinfo getrandom getcpu seccomp landlock_create_ruleset
+        landlock_add_rule landlock_restrict_self""",
+    "identity": """getuid geteuid getresuid getgid getegid getresgid getgroups setuid setreuid setresuid
+        setfsuid setgid setregid setresgid setfsgid setgroups capget capset""",
+    "scheduling": """sched_yield sched_getaffinity sched_setaffinity sched_getparam sched_setparam
+        sched_getscheduler sched_setscheduler sched_getattr sched_setattr sched_get_priority_max
+        sched_get_priority_min sched_rr_get_interval getpriority setpriority ioprio_get ioprio_set""",
+    "open sockets": """bind listen accept accept4 connect shutdown getsockname getpeername getsockopt
+        setsockopt sendto sendmsg sendmmsg recvfrom recvmsg recvmmsg""",
+    "IPC": """shmget shmat shmdt shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl mq_open
+        mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr""",
+}
+
+
+class Rule(NamedTuple):
+    call: str
+    action: int
+    conditions: tuple[tuple[int, int, int, int], ...] = ()
+    """Each is an argument's index, a comparison and its two operands."""
+
+
+def _each(calls: str, action: int) -> list[Rule]:
+    return [Rule(call, action) for call in calls.split()]
+
+
+def _socket_rules(call: str) -> list[Rule]:
+    allowed = (AF_UNIX, AF_INET, AF_INET6)
+    netlink = (0, EQUAL, AF_NETLINK, 0)
+    return [
+        *(Rule(call, ALLOW if kind in allowed else KILL, ((0, EQUAL, kind, 0),)) for kind in range(AF_NETLINK)),
+        Rule(call, ALLOW, (netlink, (2, EQUAL, NETLINK_ROUTE, 0))),
+        Rule(call, KILL, (netlink, (2, NOT_EQUAL, NETLINK_ROUTE, 0))),
+        Rule(call, KILL, ((0, GREATER, AF_NETLINK, 0),)),
+    ]
+
+
+def rules_of(profile: Profile) -> list[Rule]:
+    """What is not listed gets ENOSYS, as from an older kernel. That covers io_uring, which Node.js
+    probes for at start, and clone3, whose flags a filter cannot read: libc falls back to clone."""
+    rules = [
+        *_each(" ".join(FORBIDDEN.values()), KILL),
+        *_each(" ".join(ORDINARY.values()), ALLOW),
+        *(Rule("personality", ALLOW, ((0, EQUAL, persona, 0),)) for persona in PERSONALITIES),
+    ]
+    if profile is Profile.NATIVE:
+        return [*rules, *_each("clone clone3 fork vfork socket socketpair", KILL)]
+    return [
+        *rules,
+        *_each("fork vfork", ALLOW),
+        Rule("clone", ALLOW, ((0, MASKED_EQUAL, sum(NAMESPACE_FLAGS), 0),)),
+        *(Rule("clone", KILL, ((0, MASKED_EQUAL, flag, flag),)) for flag in NAMESPACE_FLAGS),
+        *_socket_rules("socket"),
+        *_socket_rules("socketpair"),
+    ]
+
+
+PROFILE_NUMBERS = {profile: number for number, profile in enumerate(Profile)}
+
+
+def encode_profiles() -> bytes:
+    parts = [wire.numbers(len(Profile))]
+    for profile in Profile:
+        rules = rules_of(profile)
+        parts.append(wire.numbers(ENOSYS, KILL, len(rules)))  # the default; other ABIs; the count
+        for rule in rules:
+            parts += wire.text(rule.call), wire.numbers(rule.action, len(rule.conditions))
+            parts += (wire.numbers(*condition) for condition in rule.conditions)
+    return b"".join(parts)
