@@ -1,0 +1,119 @@
+"""Running a plan: its steps in order, within its deadline, and once more if its sandbox is lost."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+import structlog
+
+from contracts.errors import SandboxUnavailableError
+from contracts.plan import CORE_IMAGE, Outcome, Plan, Task, TaskResult
+from proxy.engine import budget
+from proxy.engine.cache import Entry, Hold, StepCache, key_of
+from proxy.sandbox.pool import Pool
+from proxy.sandbox.sandbox import Sandbox
+
+log = structlog.get_logger()
+
+Results = list[list[TaskResult]]
+"""A list for each step."""
+
+AFTER_FAILURE = TaskResult(outcome=Outcome.NOT_STARTED, error="Not started: an earlier task failed")
+AFTER_DEADLINE = TaskResult(
+    outcome=Outcome.NOT_STARTED, error="Not started: the overall deadline has passed", past_deadline=True
+)
+
+
+class Engine:
+    def __init__(self, pool: Pool, cache: StepCache) -> None:
+        self.pool = pool
+        self.cache = cache
+
+    async def check(self) -> None:
+        """Raises SandboxUnavailableError, with the cause, if no sandbox can run."""
+        await self.pool.warm(CORE_IMAGE)
+
+    def has_image(self, name: str) -> bool:
+        return name in self.pool.images.installed
+
+    async def run(self, plan: Plan, hold: Hold | None = None) -> Results:
+        """Plans that share a hold share their cached steps, even with the cache off."""
+        try:
+            return await self._attempt(plan, hold)
+        except SandboxUnavailableError as error:
+            log.warning("plan_rerun", cause=str(error))
+            return await self._attempt(plan, hold)
+
+    async def _attempt(self, plan: Plan, hold: Hold | None) -> Results:
+        with Hold() as own_hold:
+            async with self.pool.sandbox(plan.image, plan.network) as sandbox:
+                hold = hold or (own_hold if self.cache.max_bytes else None)
+                return await _Attempt(plan, sandbox, self.cache, hold).run()
+
+
+class _Attempt:
+    def __init__(self, plan: Plan, sandbox: Sandbox, cache: StepCache, hold: Hold | None) -> None:
+        self._plan = plan
+        self._sandbox = sandbox
+        self._cache = cache
+        self._hold = hold
+        self._deadline = time.monotonic() + plan.deadline_ms / 1000
+
+    def _left_ms(self) -> int:
+        return int((self._deadline - time.monotonic()) * 1000)
+
+    async def run(self) -> Results:
+        results: Results = []
+        room_bytes = self._plan.output_bytes
+        skipped: TaskResult | None = None
+        for tasks in self._plan.steps:
+            step = [skipped] * len(tasks) if skipped else await self._step(tasks)
+            if room_bytes is not None:
+                for index, result in enumerate(step):
+                    step[index] = budget.fit(result, room_bytes)
+                    room_bytes -= step[index].size_bytes
+            results.append(step)
+            if any(result.past_deadline for result in step):
+                skipped = AFTER_DEADLINE
+            elif self._plan.stop_on_failure and not all(result.succeeded for result in step):
+                skipped = AFTER_FAILURE
+        return results
+
+    async def _step(self, tasks: Sequence[Task]) -> list[TaskResult]:
+        # In a parallel step a sibling could poison the snapshot.
+        if self._hold and len(tasks) == 1 and tasks[0].cache and self._left_ms() > 0:
+            workspace = await self._sandbox.fingerprint()
+            if workspace is not None:
+                key = key_of(self._sandbox.container.id, self._plan.cache_scope, workspace, tasks[0])
+                return [await self._cached(key, tasks[0], self._hold)]
+        return await self._run(tasks)
+
+    async def _run(self, tasks: Sequence[Task]) -> list[TaskResult]:
+        left_ms = self._left_ms()
+        return await self._sandbox.run(tasks, left_ms) if left_ms > 0 else [AFTER_DEADLINE] * len(tasks)
+
+    async def _cached(self, key: bytes, task: Task, hold: Hold) -> TaskResult:
+        while not (entry := self._cache.find(key, hold)):
+            if self._left_ms() <= 0:
+                return AFTER_DEADLINE
+            if not (other := self._cache.under_way.get(key)):
+                return await self._run_for_all(key, task, hold)
+            other.holds.append(hold)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(other.ended.wait(), self._deadline - time.monotonic())
+        if entry.snapshot:
+            self._sandbox.restore(entry.snapshot)
+        elif entry.result.succeeded or not self._plan.stop_on_failure:
+            return (await self._run([task]))[0]  # later steps need its files, and they were not kept
+        self._cache.hits += 1
+        return msgspec.structs.replace(entry.result, cached=True)
+
+    async def _run_for_all(self, key: bytes, task: Task, hold: Hold) -> TaskResult:
+        with self._cache.running(key, hold) as run:
+            (result,) = await self._run([task])
+            if not result.our_fault:
+                snapshot = await self._sandbox.save() if result.succeeded else None
+                self._cache.store(key, Entry(result, snapshot), run)
+            return result
