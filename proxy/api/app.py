@@ -1,0 +1,96 @@
+"""The HTTP application: its routes, and what happens around every request."""
+
+import re
+import time
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from contracts.errors import SetupError
+from proxy.api import access, faber, operations
+from proxy.api.context import SERVICE
+from proxy.api.faber import execute, files
+from proxy.api.replies import EXPECTED, refusal_of
+from proxy.service.service import Service
+
+log = structlog.get_logger()
+
+REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+CLIENT_HUNG_UP = 499
+MAX_LINE_BYTES = 65536
+"""For the request line and for one header. Either may carry the tokens of a whole batch."""
+
+
+async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
+    settings = request.app[SERVICE].settings
+    try:
+        if access.is_preflight(request):
+            return web.Response()
+        access.check_caller(request, settings)
+        faber.authenticate(request, settings.access)
+        return await handler(request)
+    except Exception as error:
+        if not isinstance(error, EXPECTED):
+            log.exception("request_failed")
+        return faber.refuse(refusal_of(error))
+
+
+@web.middleware
+async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
+    service = request.app[SERVICE]
+    request_id = request.headers.get("X-Request-Id", "")
+    if not REQUEST_ID.fullmatch(request_id):
+        request_id = str(uuid.uuid4())
+    structlog.contextvars.bind_contextvars(request_id=request_id)
+    started, status = time.perf_counter(), CLIENT_HUNG_UP
+    try:
+        reply = await _answer(request, handler)
+        reply.headers["X-Request-Id"] = request_id
+        reply.headers["X-Content-Type-Options"] = "nosniff"
+        reply.headers.update(access.cors_headers(request, service.settings.access))
+        status = reply.status
+        return reply
+    finally:
+        # The route's pattern and not the URL, which can hold a key, a token or source code.
+        resource = request.match_info.route.resource
+        milliseconds = round((time.perf_counter() - started) * 1000, 1)
+        route = resource.canonical if resource else None
+        log.info("request", method=request.method, route=route, status=status, ms=milliseconds)
+        if request.match_info.handler is execute.execute:
+            service.metrics.execute_responses.labels(status).inc()
+
+
+def make_app(service: Service) -> web.Application:
+    app = web.Application(middlewares=[_around])
+    app[SERVICE] = service
+    app.add_routes([*execute.routes, *files.routes, *operations.routes])
+    return app
+
+
+@asynccontextmanager
+async def listening(service: Service) -> AsyncIterator[str]:
+    """Serves until the block ends, and then drains. Yields the server's URL."""
+    settings = service.settings.server
+    runner = web.AppRunner(
+        make_app(service),
+        access_log=None,
+        handler_cancellation=True,
+        shutdown_timeout=1,
+        max_line_size=MAX_LINE_BYTES,
+        max_field_size=MAX_LINE_BYTES,
+    )
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, settings.host, settings.port, backlog=4096).start()
+        except OSError as error:
+            raise SetupError(f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}") from error
+        host, port = runner.addresses[0][:2]
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        await service.drain.finish(settings.shutdown_timeout_ms)
+    finally:
+        await runner.cleanup()

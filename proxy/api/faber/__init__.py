@@ -1,0 +1,23 @@
+"""Faber's dialect: its key and its shape of error, which all routes under /api/v1 share."""
+
+from aiohttp import web
+
+from contracts.faber import ErrorReply
+from proxy.api import access
+from proxy.api.context import CALLER
+from proxy.api.replies import RefusedError, json_reply
+from proxy.settings.server import AccessSettings
+
+BASE = "/api/v1"
+
+
+def authenticate(request: web.Request, settings: AccessSettings) -> None:
+    request[CALLER] = ""
+    if settings.faber_keys and request.match_info.route.name != "health":
+        if not (key := access.matching_key([access.bearer(request)], settings.faber_keys)):
+            raise RefusedError(401, "unauthorized", "Send a valid key, as `Authorization: Bearer KEY`")
+        request[CALLER] = key
+
+
+def refuse(refusal: RefusedError) -> web.Response:
+    return json_reply(ErrorReply(refusal.code, str(refusal)), refusal.status)

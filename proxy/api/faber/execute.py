@@ -1,0 +1,75 @@
+"""POST /execute."""
+
+import msgspec
+from aiohttp import web
+from msgspec import UNSET
+
+from contracts.faber import ExecuteReply, ExecuteRequest, StepRequest, TaskReply, TaskStats
+from contracts.plan import TaskResult
+from proxy.api import bodies
+from proxy.api.context import CALLER, SERVICE
+from proxy.api.faber import BASE, requests
+from proxy.api.replies import RefusedError, json_reply
+
+routes = web.RouteTableDef()
+DECODER: msgspec.json.Decoder[ExecuteRequest | list[StepRequest]] = msgspec.json.Decoder(
+    ExecuteRequest | list[StepRequest]
+)
+
+
+def _reply_of(result: TaskResult) -> TaskReply:
+    stats = TaskStats(
+        outcome=result.outcome,
+        memory_peak_bytes=result.stats.memory_peak_bytes,
+        cpu_usage_usec=result.stats.cpu_us,
+        cpu_nr_throttled=result.stats.throttled_periods,
+        cpu_throttled_usec=result.stats.throttled_us,
+        pids_peak=result.stats.pids_peak,
+        execution_time_ms=round(result.stats.wall_us / 1000),
+        stdout_truncated=result.stdout_truncated,
+        stderr_truncated=result.stderr_truncated,
+        termination_signal=result.signal,
+        oom_kill_count=result.stats.oom_kills,
+        pids_limit_hit_count=result.stats.pids_limit_hits,
+        cleanup_succeeded=result.stats.cleaned_up,
+    )
+    if result.error:
+        return TaskReply(error=result.error, stats=stats)
+    return TaskReply(
+        stdout=result.stdout.decode(errors="replace"),
+        stderr=result.stderr.decode(errors="replace"),
+        exit_code=result.exit_code,
+        cached=result.cached or UNSET,
+        outputs=result.files if result.files or result.file_errors else UNSET,
+        output_errors=result.file_errors or UNSET,
+        stats=stats,
+    )
+
+
+@routes.post(f"{BASE}/execute")
+async def execute(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    settings = service.settings.faber
+    allowance = bodies.Allowance(settings.execute_body_limit_bytes, "EXECUTE_BODY_LIMIT_BYTES")
+    body = bodies.decode(await bodies.read(request, allowance), DECODER)
+    asked = ExecuteRequest(body) if isinstance(body, list) else body
+    steps = requests.steps_of(asked, settings)
+    width = max(map(len, steps))
+
+    async with service.drain.work():
+        if not service.slots.has_room(width):
+            message = f"{service.slots.in_use} of {service.slots.total} slots are in use, and this needs {width}"
+            raise RefusedError(503, "capacity_exhausted", message)
+        with service.slots.take(width):
+            ids = requests.file_ids(steps)
+            uploads = {key: content for key, (_, content) in (await service.files.fetch(ids)).items()} if ids else {}
+            plan = requests.plan_of(asked, service.settings, uploads, request[CALLER])
+            with service.metrics.execute_seconds.time():
+                results = await service.engine.run(plan)
+
+    service.metrics.count(results)
+    replies = [
+        list(map(_reply_of, step)) if isinstance(sent, list) else _reply_of(step[0])
+        for sent, step in zip(asked.steps, results, strict=True)
+    ]
+    return json_reply(replies if isinstance(body, list) else ExecuteReply(replies))

@@ -1,0 +1,62 @@
+"""Routes for whoever runs the server: health, the limits in force, and metrics."""
+
+import asyncio
+from importlib.metadata import version
+
+import msgspec
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from contracts.errors import SandboxUnavailableError
+from proxy.api.context import SERVICE
+from proxy.api.faber import BASE
+from proxy.api.replies import json_reply
+
+routes = web.RouteTableDef()
+
+VERSION = version("judgeport")
+HEALTH_SECONDS = 3
+
+
+@routes.get(f"{BASE}/health", name="health")
+async def health(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    if service.drain.draining:
+        return json_reply({"status": "shutting_down", "version": VERSION}, 503)
+    try:
+        await asyncio.wait_for(service.engine.check(), HEALTH_SECONDS)
+    except (SandboxUnavailableError, TimeoutError) as error:
+        cause = str(error) or "The sandbox container is still starting"
+        return json_reply({"status": "unavailable", "version": VERSION, "error": cause}, 503)
+    return json_reply({"status": "ok", "version": VERSION})
+
+
+@routes.get(f"{BASE}/info")
+async def info(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    faber, server, cache = service.settings.faber, service.settings.server, service.engine.cache
+    limits = msgspec.structs.asdict(faber) | {
+        "shutdown_timeout_ms": server.shutdown_timeout_ms,
+        "step_cache_max_bytes": server.step_cache_max_bytes,
+        "workspace_max_bytes": server.workspace_max_bytes,
+    }
+    return json_reply(
+        {
+            "version": VERSION,
+            "limits": limits,
+            "profiles": {"default": faber.default_sandbox_profile, "allowed": faber.allowed_sandbox_profiles},
+            "cache": {
+                "enabled": cache.max_bytes > 0,
+                "entries": len(cache),
+                "bytes": cache.size_bytes,
+                "hits": cache.hits,
+            },
+            "slots": {"total": service.slots.total, "in_use": service.slots.in_use},
+        }
+    )
+
+
+@routes.get(f"{BASE}/metrics")
+async def metrics(request: web.Request) -> web.Response:
+    text = generate_latest(request.app[SERVICE].metrics.registry)
+    return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})

@@ -1,0 +1,47 @@
+"""Replies, and refusals in a form that each dialect can put in its own words."""
+
+import msgspec
+from aiohttp import web
+
+from contracts.errors import InputError, SandboxUnavailableError, StoreUnavailableError
+from proxy.service.drain import ShuttingDownError
+from proxy.store.files import StoreFullError
+
+RETRY_AFTER = {"Retry-After": "1"}
+STATUS_AND_CODE = {
+    InputError: (422, "invalid_request"),
+    SandboxUnavailableError: (503, "sandbox_unavailable"),
+    StoreUnavailableError: (503, "store_unavailable"),
+    ShuttingDownError: (503, "shutting_down"),
+    StoreFullError: (507, "store_full"),
+}
+
+
+class RefusedError(Exception):
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = code
+
+
+EXPECTED = (RefusedError, web.HTTPClientError, *STATUS_AND_CODE)
+
+
+def refusal_of(error: Exception) -> RefusedError:
+    if isinstance(error, RefusedError):
+        return error
+    if isinstance(error, web.HTTPException):
+        return RefusedError(error.status, error.reason.lower().replace(" ", "_"), error.reason)
+    if known := STATUS_AND_CODE.get(type(error)):
+        return RefusedError(*known, str(error))
+    return RefusedError(500, "internal_error", "Internal error. The server's log has it, under X-Request-Id.")
+
+
+def json_reply(value: object, status: int = 200) -> web.Response:
+    return web.Response(
+        body=msgspec.json.encode(value),
+        status=status,
+        content_type="application/json",
+        charset="utf-8",
+        headers=RETRY_AFTER if status == 503 else None,
+    )

@@ -1,0 +1,13 @@
+"""The `judgeport` command."""
+
+import click
+
+from proxy.cli.doctor import doctor
+from proxy.cli.images import images
+from proxy.cli.serve import serve
+
+
+@click.group(commands=[serve, doctor, images], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="judgeport")
+def main() -> None:
+    """Run and grade untrusted code in Docker sandboxes."""

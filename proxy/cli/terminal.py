@@ -1,0 +1,44 @@
+"""What the commands share: running their coroutine, and showing progress on long work."""
+
+import time
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+import uvloop
+from rich.console import Console
+from rich.text import Text
+
+from contracts.errors import SandboxUnavailableError, SetupError
+
+T = TypeVar("T")
+LOG_EVERY_SECONDS = 5
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    try:
+        return uvloop.run(work)
+    except (SetupError, SandboxUnavailableError) as error:
+        raise click.ClickException(str(error)) from error
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[str], None]]:
+    """Shows the latest line: in place on a terminal, and every few seconds in a log."""
+    console = Console(stderr=True)
+    started = time.monotonic()
+    logged = started - LOG_EVERY_SECONDS
+
+    with console.status(title) as status:
+
+        def show(line: str) -> None:
+            nonlocal logged
+            now = time.monotonic()
+            text = f"{title} ({now - started:.0f} s): {line}"
+            status.update(Text(text, no_wrap=True, overflow="ellipsis"))
+            if not console.is_terminal and now - logged >= LOG_EVERY_SECONDS:
+                logged = now
+                click.echo(text[:160], err=True)
+
+        yield show

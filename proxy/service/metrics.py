@@ -1,0 +1,48 @@
+"""Prometheus metrics. Those that Faber has keep Faber's names."""
+
+from collections.abc import Iterable
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from contracts.plan import Outcome, TaskResult
+from proxy.engine.cache import StepCache
+from proxy.engine.slots import Slots
+
+SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+
+
+class _CacheCollector(Collector):
+    def __init__(self, cache: StepCache) -> None:
+        self._cache = cache
+
+    def collect(self) -> Iterable[Metric]:
+        yield CounterMetricFamily("faber_cache_hits", "Steps served from the cache", self._cache.hits)
+        yield GaugeMetricFamily("faber_cache_entries", "Steps in the cache", len(self._cache))
+        yield GaugeMetricFamily("faber_cache_bytes", "Size of the step cache", self._cache.size_bytes)
+
+
+class Metrics:
+    def __init__(self, slots: Slots, cache: StepCache) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        registry.register(_CacheCollector(cache))
+        self.execute_responses = Counter(
+            "faber_execute_responses", "Replies to /execute", ["status"], registry=registry
+        )
+        self.execute_seconds = Histogram(
+            "faber_execute_duration_seconds", "Time to run an /execute request", buckets=SECONDS, registry=registry
+        )
+        tasks = Counter("faber_tasks", "Tasks, by how they ended", ["outcome"], registry=registry)
+        self._tasks = {outcome: tasks.labels(outcome) for outcome in Outcome}
+        self.gauge("faber_execution_slots", "Tasks that may run at once").set(slots.total)
+        self.gauge("faber_execution_slots_in_use", "Slots that are held").set_function(lambda: slots.in_use)
+
+    def gauge(self, name: str, meaning: str) -> Gauge:
+        return Gauge(name, meaning, registry=self.registry)
+
+    def count(self, steps: Iterable[Iterable[TaskResult]]) -> None:
+        for step in steps:
+            for result in step:
+                self._tasks[result.outcome].inc()

@@ -1,0 +1,39 @@
+"""Settings of the process, and of who may call it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from contracts.plan import MIB
+from proxy.settings.values import LARGEST, SizeOrZero, Words, comma_list, size_bytes
+
+
+class ServerSettings(Struct, frozen=True, kw_only=True):
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535)] = 2358
+    allow_no_key: bool = False
+    log_format: Annotated[Literal["text", "json"], str.lower] = "text"
+    shutdown_timeout_ms: Annotated[int, Meta(ge=0, le=LARGEST)] = 5000
+    step_cache_max_bytes: SizeOrZero = 512 * MIB
+    workspace_max_bytes: Annotated[int, Meta(ge=MIB, le=LARGEST), size_bytes] = 128 * MIB
+
+
+class AccessSettings(Struct, frozen=True, kw_only=True):
+    api_key: Annotated[tuple[str, ...], comma_list] = ()
+    authn_header: str = "X-Auth-Token"
+    authn_token: Annotated[tuple[str, ...], str.split] = ()
+    authz_header: str = "X-Auth-User"
+    authz_token: Annotated[tuple[str, ...], str.split] = ()
+    allow_origin: Words = ()
+    disallow_origin: Words = ()
+    allow_ip: Words = ()
+    disallow_ip: Words = ()
+
+    # Where only one of the two is set it guards both APIs, so setting a key never leaves one open.
+    @property
+    def faber_keys(self) -> tuple[str, ...]:
+        return self.api_key or self.authn_token
+
+    @property
+    def judge0_keys(self) -> tuple[str, ...]:
+        return self.authn_token or self.api_key

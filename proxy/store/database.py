@@ -1,0 +1,113 @@
+"""The database: one thread writes, and commits together whatever has come while it was busy."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import alembic.command
+import alembic.config
+import alembic.util
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from contracts.errors import SetupError, StoreUnavailableError
+
+T = TypeVar("T")
+Work = Callable[[Connection], T]
+
+READERS = 2
+PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "journal_size_limit=67108864")
+
+
+def _sqlite_engine(path: Path) -> sa.Engine:
+    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), hide_parameters=True)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.isolation_level = None  # the driver would leave reads and DDL outside transactions
+        for pragma in PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.connection.execute("BEGIN")
+
+    return engine
+
+
+def _unavailable(error: sa.exc.DBAPIError) -> StoreUnavailableError:
+    return StoreUnavailableError(f"The database failed: {error.orig}")
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._engine = _sqlite_engine(path)
+        self._writer = ThreadPoolExecutor(1, "writer")
+        self._readers = ThreadPoolExecutor(READERS, "reader")
+        self._pending: list[tuple[Work[Any], asyncio.Future[Any]]] = []
+        self._flusher: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> "Database":
+        self._connection = await asyncio.get_running_loop().run_in_executor(self._writer, self._migrate)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._flusher:
+            await self._flusher
+        self._writer.shutdown()
+        self._readers.shutdown()
+        self._connection.close()
+        self._engine.dispose()
+
+    def _migrate(self) -> Connection:
+        config = alembic.config.Config()
+        config.set_main_option("script_location", "proxy.store:migrations")
+        try:
+            connection = config.attributes["connection"] = self._engine.connect()
+            with connection.begin():
+                alembic.command.upgrade(config, "head")
+        except sa.exc.DBAPIError as error:
+            raise SetupError(f"Cannot open {self._engine.url}: {error.orig}") from error
+        except alembic.util.CommandError as error:
+            raise SetupError(f"{self._engine.url} was written by a newer judgeport: {error}") from error
+        return connection
+
+    async def read(self, work: Work[T]) -> T:
+        def run() -> T:
+            with self._engine.connect() as connection:
+                return work(connection)
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+        except sa.exc.DBAPIError as error:
+            raise _unavailable(error) from error
+
+    def write(self, work: Work[T]) -> asyncio.Future[T]:
+        """Done when the work is on disk. Writes are made in order, whether or not they are awaited."""
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._pending.append((work, future))
+        if not self._flusher:
+            self._flusher = asyncio.create_task(self._flush())
+        return future
+
+    async def _flush(self) -> None:
+        while self._pending:
+            group, self._pending = self._pending, []
+            works = [work for work, _ in group]
+            results = await asyncio.get_running_loop().run_in_executor(self._writer, self._commit, works)
+            for (_, future), result in zip(group, results, strict=True):
+                if not future.cancelled():
+                    (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
+        self._flusher = None
+
+    def _commit(self, works: list[Work[Any]]) -> list[Any]:
+        """A result or an exception for each work. One that fails takes no other with it."""
+        try:
+            with self._connection.begin():
+                return [work(self._connection) for work in works]
+        except Exception as error:
+            if len(works) > 1:
+                return [self._commit([work])[0] for work in works]
+            return [_unavailable(error) if isinstance(error, sa.exc.DBAPIError) else error]

@@ -1,0 +1,83 @@
+"""Uploaded files, named by their SHA-256 and kept until they have gone unused for a while."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from contracts.faber import StoredFile, Upload
+from proxy.settings.faber import FaberSettings
+from proxy.store.database import Database
+from proxy.store.schema import files
+
+DETAILS = (files.c.id, files.c.filename, files.c.content_type, files.c.size, files.c.created_at)
+
+
+class StoreFullError(Exception):
+    pass
+
+
+def _details(row: sa.Row[*tuple[Any, ...]]) -> StoredFile:
+    return StoredFile(row.id, row.filename, row.content_type, row.size, datetime.fromtimestamp(row.created_at, UTC))
+
+
+class FileStore:
+    def __init__(self, database: Database, limit_class: str, settings: FaberSettings) -> None:
+        self._database = database
+        self._limit_class = limit_class
+        self._settings = settings
+        self._ours = files.c.limit_class == limit_class
+
+    def _oldest_use(self) -> float:
+        return time.time() - self._settings.faber_store_ttl_secs
+
+    def _live(self) -> sa.ColumnElement[bool]:
+        return self._ours & (files.c.used_at >= self._oldest_use())
+
+    async def add(self, content: bytes, filename: str, content_type: str) -> Upload:
+        file_id = (await asyncio.to_thread(hashlib.sha256, content)).hexdigest()
+
+        def add(connection: Connection) -> Upload:
+            now = time.time()
+            connection.execute(files.delete().where(self._ours, files.c.used_at < self._oldest_use()))
+            renewed = connection.execute(files.update().where(self._ours, files.c.id == file_id).values(used_at=now))
+            if not renewed.rowcount:
+                self._check_room(connection, len(content))
+                row = {"id": file_id, "filename": filename, "content_type": content_type, "size": len(content)}
+                row |= {"limit_class": self._limit_class, "created_at": now, "used_at": now}
+                connection.execute(files.insert().values(content=content, **row))
+            return Upload(file_id, len(content), already_exists=bool(renewed.rowcount))
+
+        return await self._database.write(add)
+
+    def _check_room(self, connection: Connection, size: int) -> None:
+        count, total = connection.execute(sa.select(sa.func.count(), sa.func.sum(files.c.size)).where(self._ours)).one()
+        if count >= (most := self._settings.faber_store_max_entries):
+            raise StoreFullError(f"The file store is full: FABER_STORE_MAX_ENTRIES is {most}")
+        if (total or 0) + size > (most := self._settings.faber_store_max_total_bytes):
+            raise StoreFullError(f"The file store is full: FABER_STORE_MAX_TOTAL_BYTES is {most}")
+
+    async def listing(self) -> list[StoredFile]:
+        query = sa.select(*DETAILS).where(self._live()).order_by(files.c.created_at)
+        return await self._database.read(lambda connection: [_details(row) for row in connection.execute(query)])
+
+    async def fetch(self, ids: Collection[str]) -> dict[str, tuple[StoredFile, bytes]]:
+        """Those of the files that exist. Using one renews it."""
+        wanted = files.c.id.in_(ids)
+        query = sa.select(*DETAILS, files.c.used_at, files.c.content).where(self._live(), wanted)
+        rows = await self._database.read(lambda connection: connection.execute(query).all())
+        # To renew a row SQLite rewrites it, content and all, so that is not done at every use.
+        now = time.time()
+        if any(now - row.used_at > self._settings.faber_store_ttl_secs / 10 for row in rows):
+            renewal = files.update().where(self._live(), wanted).values(used_at=now)
+            await self._database.write(lambda connection: connection.execute(renewal).rowcount)
+        return {row.id: (_details(row), row.content) for row in rows}
+
+    async def delete(self, file_id: str) -> bool:
+        deletion = files.delete().where(self._live(), files.c.id == file_id)
+        return await self._database.write(lambda connection: bool(connection.execute(deletion).rowcount))
