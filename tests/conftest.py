@@ -1,0 +1,35 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.server import Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--emulated", action="store_true", help="the engine is under emulation, and so is slow")
+
+
+@pytest.fixture(scope="session")
+async def server(tmp_path_factory):
+    """A server with the default settings, shared by all tests."""
+    server = Server(tmp_path_factory.mktemp("server"))
+    try:
+        yield await server.start()
+    finally:
+        await server.stop()
+
+
+@pytest.fixture
+async def serve(tmp_path_factory):
+    """Starts a server of the test's own: `await serve(MEMORY_MAX="64M")`."""
+    started = []
+
+    async def start(*arguments, **values):
+        started.append(Server(tmp_path_factory.mktemp("server"), *arguments, **values))
+        return await started[-1].start()
+
+    yield start
+    for server in started:
+        await server.stop()

@@ -1,0 +1,18 @@
+"""Prints the tag of the core toolchain, for scripts/test to copy into the cgroup v2 guest."""
+
+import asyncio
+
+from proxy.languages.recipes import load_recipes
+from proxy.sandbox.docker import connect
+from proxy.sandbox.images import Images
+
+
+async def main():
+    async with connect() as docker:
+        images = Images(docker, load_recipes())
+        await images.refresh()
+        print(images.installed["core"].toolchain_tag)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
