@@ -1,11 +1,14 @@
 """`judgeport images`."""
 
+from pathlib import Path
+
 import click
 
-from proxy.cli import terminal
-from proxy.languages.recipes import load_recipes
+from proxy.cli import options, terminal
+from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
 from proxy.sandbox.images import Images
+from proxy.settings import Settings
 
 
 @click.group()
@@ -14,15 +17,16 @@ def images() -> None:
 
 
 @images.command()
-@click.argument("names", nargs=-1, required=True, type=click.Choice(list(load_recipes())))
-def build(names: tuple[str, ...]) -> None:
+@click.argument("names", nargs=-1, required=True)
+@options.env_file
+def build(names: tuple[str, ...], env_file: Path | None) -> None:
     """Build the named images, unless they are up to date."""
-    terminal.run(_build(names))
+    terminal.run(_build(names, options.load_settings(env_file)))
 
 
-async def _build(names: tuple[str, ...]) -> None:
+async def _build(names: tuple[str, ...], settings: Settings) -> None:
     async with connect() as docker:
-        store = Images(docker, load_recipes())
+        store = Images(docker, load_toolchains(settings.server.languages_dir).recipes)
         for name in names:
             with terminal.progress(f"Building the {name} image") as show:
                 image = await store.build(name, show)

@@ -26,8 +26,8 @@ PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS
 CA_VARIABLES = ("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT")
 
 
-def archive(files: Mapping[str, bytes | None], mode: int = 0o644) -> bytes:
-    """A tar of files by absolute path; None stands for a directory."""
+async def put(container: DockerContainer, files: Mapping[str, bytes | None], mode: int = 0o644) -> None:
+    """Writes files by absolute path; None stands for a directory."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as tar:
         for path, content in files.items():
@@ -37,7 +37,13 @@ def archive(files: Mapping[str, bytes | None], mode: int = 0o644) -> bytes:
             else:
                 entry.size, entry.mode = len(content), mode
             tar.addfile(entry, io.BytesIO(content or b""))
-    return buffer.getvalue()
+    await container.put_archive("/", buffer.getvalue())  # type: ignore[no-untyped-call]
+
+
+async def get(container: DockerContainer, path: str) -> bytes:
+    file = (await container.get_archive(path)).extractfile(Path(path).name)
+    assert file
+    return file.read()
 
 
 @asynccontextmanager
@@ -60,15 +66,15 @@ async def workshop(docker: Docker, image: str) -> AsyncIterator[DockerContainer]
         await container.delete(force=True, v=True)
 
 
-async def run(container: DockerContainer, script: str, files: Mapping[str, bytes], progress: Progress) -> None:
+async def run(container: DockerContainer, script: str, progress: Progress) -> None:
     variables = {name: os.environ[name] for name in PROXY_VARIABLES if name in os.environ}
-    contents = dict(files)
+    contents = {}
     if bundle := ssl.get_default_verify_paths().cafile:
         contents[f"{BORROWED}/ca.pem"] = Path(bundle).read_bytes()
         variables |= dict.fromkeys(CA_VARIABLES, f"{BORROWED}/ca.pem")
     exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
     contents[f"{BORROWED}/script"] = (exports + script).encode()
-    await container.put_archive("/", archive(contents))  # type: ignore[no-untyped-call]
+    await put(container, contents)
 
     tail: deque[str] = deque(maxlen=25)
     async with container.attach(stdout=True, stderr=True) as stream:
@@ -81,6 +87,6 @@ async def run(container: DockerContainer, script: str, files: Mapping[str, bytes
         raise SetupError(f"its script ended with status {status}:\n" + "\n".join(tail))
 
 
-async def commit(container: DockerContainer, tag: str) -> None:
+async def commit(container: DockerContainer, tag: str, labels: Mapping[str, str]) -> None:
     repository, _, version = tag.rpartition(":")
-    await container.commit(repository=repository, tag=version, config={}, pause=False)
+    await container.commit(repository=repository, tag=version, config={"Labels": labels}, pause=False)

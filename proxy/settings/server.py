@@ -12,6 +12,7 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 2358
     allow_no_key: bool = False
+    languages_dir: str = ""
     log_format: Annotated[Literal["text", "json"], str.lower] = "text"
     shutdown_timeout_ms: Annotated[int, Meta(ge=0, le=LARGEST)] = 5000
     step_cache_max_bytes: SizeOrZero = 512 * MIB

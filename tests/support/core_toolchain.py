@@ -2,14 +2,14 @@
 
 import asyncio
 
-from proxy.languages.recipes import load_recipes
+from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
 from proxy.sandbox.images import Images
 
 
 async def main():
     async with connect() as docker:
-        images = Images(docker, load_recipes())
+        images = Images(docker, load_toolchains().recipes)
         await images.refresh()
         print(images.installed["core"].toolchain_tag)
 

@@ -1,0 +1,44 @@
+"""A language's data file. docs/languages.md describes each field."""
+
+import re
+import shlex
+from typing import Literal
+
+from msgspec import Struct
+
+from contracts.plan import CORE_IMAGE
+
+
+class SelfTest(Struct, frozen=True, forbid_unknown_fields=True):
+    source: str
+    stdout: str
+    stdin: str = ""
+
+
+class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    key: str
+    """The file's name without its suffix; the grading API knows the language by it."""
+    name: str
+    ids: tuple[int, ...] = ()
+    extra_ids: tuple[int, ...] = ()
+    image: str = CORE_IMAGE
+    kind: Literal["source", "java", "text", "executable", "project"] = "source"
+    source_file: str | None = None
+    prelude: str = ""
+    compile: str | None = None
+    run: str | None = None
+    env: dict[str, str] = {}
+    compile_noise: str | None = None
+    out_of_memory: str | None = None
+    memory_limit_kb: int | None = None
+    max_stack_kb: int | None = None
+    self_test: SelfTest
+
+    def __post_init__(self) -> None:
+        if self.kind != "project" and not (self.source_file and self.run):
+            raise ValueError("Expected `source_file` and `run`")
+        for field in ("compile", "run", "compile_noise", "out_of_memory"):
+            try:
+                (shlex.split if field in ("compile", "run") else re.compile)(getattr(self, field) or "")
+            except (ValueError, re.error) as error:
+                raise ValueError(f"`{field}` is malformed: {error}") from None

@@ -1,0 +1,74 @@
+"""Reading language files and image recipes: the built-in ones, then the operator's."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from contracts.errors import SetupError
+from contracts.images import Recipe
+from contracts.languages import Language
+from contracts.plan import CORE_IMAGE
+
+T = TypeVar("T")
+BUILT_IN = Path(__file__).parent
+
+
+class Toolchains(msgspec.Struct, frozen=True):
+    languages: dict[str, Language]
+    """In the order of their files, so that a later one takes over an id."""
+    recipes: dict[str, Recipe]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot read {path} as TOML in UTF-8: {error}") from None
+
+
+def _convert(fields: dict[str, Any], kind: type[T], path: Path) -> T:
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise SetupError(f"{path}: {error}") from None
+
+
+def _add_language(toolchains: Toolchains, path: Path) -> None:
+    """A file with the name of an earlier one changes that language, and its image builds on that one's."""
+    key = path.stem.lower()
+    if not re.fullmatch(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", key):
+        raise SetupError(f"{path}: the file's name must be letters and digits, with single - or _ between")
+    earlier = toolchains.languages.pop(key, None)
+    fields = (msgspec.to_builtins(earlier) if earlier else {}) | _read(path) | {"key": key}
+    if isinstance(recipe := fields.get("image"), dict):
+        if earlier and "docker_image" not in recipe:
+            recipe.setdefault("base", earlier.image)
+        fields["image"] = f"{key}-custom" if earlier or key in toolchains.recipes else key
+        toolchains.recipes[fields["image"]] = _convert(recipe, Recipe, path)
+    toolchains.languages[key] = _convert(fields, Language, path)
+
+
+def _check_references(toolchains: Toolchains) -> None:
+    for key, language in toolchains.languages.items():
+        chain = [language.image]
+        while chain[-1] != CORE_IMAGE:
+            if chain[-1] not in toolchains.recipes or chain[-1] in chain[:-1]:
+                raise SetupError(f"{key}.toml: the image {chain[-1]} does not exist, or builds on itself")
+            chain.append(toolchains.recipes[chain[-1]].base or CORE_IMAGE)
+
+
+def load_toolchains(operators_folder: str = "") -> Toolchains:
+    recipes = {path.stem: _convert(_read(path), Recipe, path) for path in sorted(BUILT_IN.glob("images/*.toml"))}
+    toolchains = Toolchains({}, recipes)
+    paths = sorted(BUILT_IN.glob("data/*.toml"))
+    if operators_folder:
+        if not Path(operators_folder).is_dir():
+            raise SetupError(f"LANGUAGES_DIR={operators_folder} is not a folder")
+        paths += sorted(Path(operators_folder).glob("[!.]*.[tT][oO][mM][lL]"))
+    for path in paths:
+        _add_language(toolchains, path)
+    _check_references(toolchains)
+    return toolchains
