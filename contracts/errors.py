@@ -15,3 +15,8 @@ class StoreUnavailableError(Exception):
 
 class InputError(Exception):
     """A value in a request is not acceptable."""
+
+
+class QueueFullError(Exception):
+    def __init__(self) -> None:
+        super().__init__("queue is full")

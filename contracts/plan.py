@@ -67,6 +67,8 @@ class Task(Struct, frozen=True, kw_only=True):
     """Paths of files to bring back."""
     all_outputs: bool = False
     """Bring back every regular file that fits."""
+    skip_executables: bool = False
+    """Of those, leave out the ones that can be run."""
     outputs_bytes: int = 16 * MIB
 
 
@@ -107,6 +109,8 @@ class TaskResult(Struct, frozen=True, kw_only=True):
     stderr: bytes = b""
     stdout_truncated: bool = False
     stderr_truncated: bool = False
+    exec_failed: bool = False
+    """The command was not found or could not be run; stderr says which."""
     past_deadline: bool = False
     """It was the plan's deadline, not a limit of its own, that stopped the task."""
     stats: Stats = Stats()

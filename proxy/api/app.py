@@ -11,9 +11,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from contracts.errors import SetupError
-from proxy.api import access, faber, operations
+from proxy.api import access, faber, judge0, operations
 from proxy.api.context import SERVICE
 from proxy.api.faber import execute, files
+from proxy.api.judge0 import information, languages, submissions
 from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
 
@@ -27,16 +28,18 @@ MAX_LINE_BYTES = 65536
 
 async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
     settings = request.app[SERVICE].settings
+    is_faber = request.path.startswith(f"{faber.BASE}/")
+    authenticate, refuse = (faber.authenticate, faber.refuse) if is_faber else (judge0.authenticate, judge0.refuse)
     try:
         if access.is_preflight(request):
             return web.Response()
         access.check_caller(request, settings)
-        faber.authenticate(request, settings.access)
+        authenticate(request, settings.access)
         return await handler(request)
     except Exception as error:
         if not isinstance(error, EXPECTED):
             log.exception("request_failed")
-        return faber.refuse(refusal_of(error))
+        return refuse(refusal_of(error))
 
 
 @web.middleware
@@ -58,7 +61,7 @@ async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
         # The route's pattern and not the URL, which can hold a key, a token or source code.
         resource = request.match_info.route.resource
         milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        route = resource.canonical if resource else None
+        route = re.sub(r"\{(catalogue|suffix)\}", "", resource.canonical) if resource else None
         log.info("request", method=request.method, route=route, status=status, ms=milliseconds)
         if request.match_info.handler is execute.execute:
             service.metrics.execute_responses.labels(status).inc()
@@ -68,6 +71,7 @@ def make_app(service: Service) -> web.Application:
     app = web.Application(middlewares=[_around])
     app[SERVICE] = service
     app.add_routes([*execute.routes, *files.routes, *operations.routes])
+    app.add_routes([*submissions.routes, *languages.routes, *information.routes])
     return app
 
 

@@ -3,7 +3,7 @@
 import msgspec
 from aiohttp import web
 
-from contracts.errors import InputError, SandboxUnavailableError, StoreUnavailableError
+from contracts.errors import InputError, QueueFullError, SandboxUnavailableError, StoreUnavailableError
 from proxy.service.drain import ShuttingDownError
 from proxy.store.files import StoreFullError
 
@@ -12,6 +12,7 @@ STATUS_AND_CODE = {
     InputError: (422, "invalid_request"),
     SandboxUnavailableError: (503, "sandbox_unavailable"),
     StoreUnavailableError: (503, "store_unavailable"),
+    QueueFullError: (503, "queue_full"),
     ShuttingDownError: (503, "shutting_down"),
     StoreFullError: (507, "store_full"),
 }

@@ -12,6 +12,7 @@ from contracts.plan import CORE_IMAGE
 from proxy.cli import logs, options, terminal
 from proxy.engine.engine import Engine
 from proxy.engine.probes import RUNTIME, probe_limits
+from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import address_of, connect
 from proxy.service.sandboxing import open_engine
 from proxy.settings import Settings
@@ -34,12 +35,15 @@ def doctor(env_file: Path | None) -> None:
 async def _examine(settings: Settings) -> bool:
     async with AsyncExitStack() as stack:
         try:
+            toolchains = load_toolchains(settings.server.languages_dir)
             docker = await stack.enter_async_context(connect())
             about = await docker.system.info()
             _say(True, f"Docker {about['ServerVersion']} at {address_of(docker)}")
             _say(True, f"Linux {about['KernelVersion']} on {about['Architecture']}, {about['NCPU']} CPUs")
             with terminal.progress("Building the core image") as show:
-                engine = await stack.enter_async_context(open_engine(docker, settings, secrets.token_hex(8), show))
+                engine = await stack.enter_async_context(
+                    open_engine(docker, settings, toolchains, secrets.token_hex(8), show)
+                )
             container = await engine.pool.warm(CORE_IMAGE)
             _say(True, f"cgroup v{container.cgroup_version}, image {container.image_tag}")
             return await _check_limits(engine)

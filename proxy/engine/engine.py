@@ -35,8 +35,13 @@ class Engine:
         """Raises SandboxUnavailableError, with the cause, if no sandbox can run."""
         await self.pool.warm(CORE_IMAGE)
 
-    def has_image(self, name: str) -> bool:
-        return name in self.pool.images.installed
+    async def recover(self, until: float) -> None:
+        """Waits until a sandbox can run again, or else until that time on the monotonic clock."""
+        while time.monotonic() < until:
+            await asyncio.sleep(0.25)
+            with suppress(SandboxUnavailableError):
+                await self.check()
+                return
 
     async def run(self, plan: Plan, hold: Hold | None = None) -> Results:
         """Plans that share a hold share their cached steps, even with the cache off."""

@@ -78,6 +78,7 @@ def result_of(task: Task, report: Report, stdout: bytes, stderr: bytes) -> TaskR
         stderr=stderr,
         stdout_truncated=bool(report.stdout_cut),
         stderr_truncated=bool(report.stderr_cut),
+        exec_failed=report.failed_stage == Stage.EXEC,
         past_deadline=report.ending == Ending.DEADLINE,
         stats=_stats(report),
     )

@@ -109,7 +109,7 @@ class Sandbox:
         if self._pristine:
             return b""
         script = self._script()
-        tags = [script.add(Operation.PACK, wire.numbers(root, FINGERPRINT_BYTES)) for root in (0, 1)]
+        tags = [script.add(Operation.PACK, wire.numbers(root, FINGERPRINT_BYTES, 0)) for root in (0, 1)]
         replies = await self._exchange(script)
         if any(failure_in(replies, tag) for tag in tags):
             return None

@@ -75,7 +75,8 @@ class Step:
         self._outputs: dict[int, int] = {}
         for tag, task in self._tasks.items():
             if task.all_outputs:
-                self._outputs[tag] = script.add(Operation.PACK, wire.numbers(0, task.outputs_bytes))
+                skipped_modes = 0o111 if task.skip_executables else 0
+                self._outputs[tag] = script.add(Operation.PACK, wire.numbers(0, task.outputs_bytes, skipped_modes))
             elif task.outputs:
                 self._outputs[tag] = script.add(
                     Operation.GET, wire.numbers(task.outputs_bytes), wire.texts(task.outputs)

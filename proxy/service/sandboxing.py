@@ -11,30 +11,38 @@ from contracts.plan import CORE_IMAGE
 from proxy.engine.cache import StepCache
 from proxy.engine.engine import Engine
 from proxy.engine.probes import PROBE_LIMITS, PROBE_WIDTH
-from proxy.languages.recipes import load_recipes
+from proxy.languages.loader import Toolchains
 from proxy.sandbox.builder import Progress
 from proxy.sandbox.container import Capacity
 from proxy.sandbox.images import Images
 from proxy.sandbox.pool import Pool
 from proxy.settings import Settings
+from proxy.submissions.batches import HOLDS_PER_WORKER
 
 log = structlog.get_logger()
 
 
 def _capacity(settings: Settings) -> Capacity:
-    demands = [(PROBE_WIDTH, PROBE_LIMITS), (settings.faber.max_concurrency, settings.faber.task_limits())]
+    workers, workspace_bytes = settings.judge0.count, settings.server.workspace_max_bytes
+    demands = [
+        (PROBE_WIDTH, PROBE_LIMITS),
+        (settings.faber.max_concurrency, settings.faber.task_limits()),
+        (workers, settings.judge0.compile_limits()),
+    ]
     return Capacity(
         tasks=sum(count for count, _ in demands),
         task_memory_bytes=sum(count * limits.memory_bytes for count, limits in demands),
         task_pids=sum(count * limits.pids for count, limits in demands),
-        workspace_bytes=settings.server.workspace_max_bytes,
-        snapshot_bytes=settings.server.step_cache_max_bytes,
+        workspace_bytes=workspace_bytes,
+        snapshot_bytes=settings.server.step_cache_max_bytes + HOLDS_PER_WORKER * workers * workspace_bytes,
     )
 
 
 @asynccontextmanager
-async def open_engine(docker: Docker, settings: Settings, owner: str, progress: Progress) -> AsyncIterator[Engine]:
-    images = Images(docker, load_recipes())
+async def open_engine(
+    docker: Docker, settings: Settings, toolchains: Toolchains, owner: str, progress: Progress
+) -> AsyncIterator[Engine]:
+    images = Images(docker, toolchains.recipes)
     try:
         await images.build(CORE_IMAGE, progress)
     except SetupError as error:

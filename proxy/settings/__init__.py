@@ -9,6 +9,7 @@ from dotenv.parser import parse_stream
 
 from contracts.errors import SetupError
 from proxy.settings.faber import FaberSettings
+from proxy.settings.judge0 import ExtraSettings, Judge0Settings
 from proxy.settings.server import AccessSettings, ServerSettings
 
 
@@ -16,6 +17,11 @@ class Settings(msgspec.Struct, frozen=True):
     server: ServerSettings
     access: AccessSettings
     faber: FaberSettings
+    judge0: Judge0Settings
+    extra: ExtraSettings
+
+    def catalogue(self, extra: bool) -> Judge0Settings:
+        return self.extra if extra else self.judge0
 
 
 GROUPS: dict[str, type[msgspec.Struct]] = get_type_hints(Settings)

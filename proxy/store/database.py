@@ -84,6 +84,10 @@ class Database:
         except sa.exc.DBAPIError as error:
             raise _unavailable(error) from error
 
+    async def size_bytes(self) -> int:
+        size = sa.text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        return await self.read(lambda connection: int(connection.scalar(size)))
+
     def write(self, work: Work[T]) -> asyncio.Future[T]:
         """Done when the work is on disk. Writes are made in order, whether or not they are awaited."""
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()

@@ -1,8 +1,28 @@
 """The tables as they are today. Every change here needs a migration."""
 
-from sqlalchemy import BigInteger, Column, Double, LargeBinary, MetaData, String, Table, Text
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    text,
+)
 
 metadata = MetaData()
+
+
+def _only(rows: str) -> dict[str, Any]:
+    return {"sqlite_where": text(rows), "postgresql_where": text(rows)}
+
 
 files = Table(
     "files",
@@ -15,4 +35,35 @@ files = Table(
     Column("created_at", Double, nullable=False),
     Column("used_at", Double, nullable=False),
     Column("content", LargeBinary, nullable=False),
+)
+
+# On SQLite this table is also the queue. What was submitted is in a table of its own, because
+# SQLite rewrites a whole row to change one column.
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("token", String(36), nullable=False, unique=True),
+    Column("limit_class", Text, nullable=False),
+    Column("extra", Boolean, nullable=False),
+    Column("language_id", Integer, nullable=False),
+    Column("batch", Text, nullable=False),
+    Column("status_id", Integer, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("finished_at", Double),
+    Column("callback_status", Text),
+    Column("callback_tries", Integer, nullable=False),
+    Column("callback_due_at", Double),
+    Column("result", LargeBinary),
+    Column("filesystem", LargeBinary),
+    Index("submissions_unfinished", "id", **_only("finished_at IS NULL")),
+    Index("submissions_callbacks_due", "callback_due_at", **_only("callback_due_at IS NOT NULL")),
+)
+
+submitted = Table(
+    "submitted",
+    metadata,
+    Column("token", String(36), primary_key=True),
+    Column("submission", LargeBinary, nullable=False),
 )

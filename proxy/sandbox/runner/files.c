@@ -113,6 +113,7 @@ struct walk {
     bool directories_first;
     int archive;
     uint64_t room;
+    mode_t skipped_modes; /* a regular file with any of these bits is left out */
     int error; /* the first; the walk goes on without the entry that caused it */
     char path[PATH_MAX];
 };
@@ -166,6 +167,8 @@ static void append(int archive, uint64_t mode, uint64_t mtime_ns, const char *pa
 static int pack_entry(struct walk *walk, int parent, const char *name, const struct stat *status)
 {
     bool regular = S_ISREG(status->st_mode), link = S_ISLNK(status->st_mode);
+    if (regular && status->st_mode & walk->skipped_modes)
+        return 0;
     uint64_t size = 4 * sizeof size + strlen(walk->path) + 1 + (regular || link ? status->st_size : 0);
     if (size > walk->room)
         return EFBIG;
@@ -200,9 +203,10 @@ void files_pick(int root, char **paths, int archive, uint64_t max_bytes)
     }
 }
 
-int files_pack(int root, int archive, uint64_t max_bytes)
+int files_pack(int root, int archive, uint64_t max_bytes, mode_t skipped_modes)
 {
-    struct walk walk = {pack_entry, .directories_first = true, .archive = archive, .room = max_bytes};
+    struct walk walk = {pack_entry, .directories_first = true, .archive = archive, .room = max_bytes,
+                        .skipped_modes = skipped_modes};
     descend(&walk, root, ".", 0);
     return walk.error;
 }

@@ -91,7 +91,7 @@ static int restore(struct reader *body)
 static int save(uint32_t tag, struct reader *body)
 {
     int snapshot = open_snapshot(body, O_WRONLY | O_CREAT | O_EXCL);
-    int error = files_pack(workspace, snapshot, read_number(body));
+    int error = files_pack(workspace, snapshot, read_number(body), 0);
     uint64_t size = must(lseek(snapshot, 0, SEEK_CUR));
     close(snapshot);
     reply(DATA, tag, &size, sizeof size);
@@ -110,7 +110,8 @@ static int pack(uint32_t tag, struct reader *body)
 {
     int root = read_number(body) ? scratch : workspace;
     int archive = must(memfd_create("archive", MFD_CLOEXEC));
-    int error = files_pack(root, archive, read_number(body));
+    uint64_t max_bytes = read_number(body), skipped_modes = read_number(body);
+    int error = files_pack(root, archive, max_bytes, skipped_modes);
     reply_with_archive(tag, archive);
     return error;
 }

@@ -74,7 +74,7 @@ void cgroup_sweep(uint32_t plan);
 /* files.c: each returns 0 or an errno, and leaves the path at fault in `files_culprit`. */
 extern char files_culprit[];
 int files_unpack(int root, struct reader archive, uid_t owner);
-int files_pack(int root, int archive, uint64_t max_bytes);
+int files_pack(int root, int archive, uint64_t max_bytes, mode_t skipped_modes);
 int files_clear(int root);
 /* Packs the named files. One that cannot be read has an errno in place of its mode. */
 void files_pick(int root, char **paths, int archive, uint64_t max_bytes);

@@ -1,0 +1,182 @@
+"""The /submissions routes."""
+
+import asyncio
+import math
+import re
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from contracts.judge0 import Record, Submission
+from proxy.api import judge0
+from proxy.api.context import CALLER, SERVICE
+from proxy.api.judge0 import params as parameters
+from proxy.api.judge0 import path
+from proxy.api.judge0.params import Params
+from proxy.api.judge0.validation import Errors, Validation
+from proxy.api.replies import RefusedError, json_reply
+from proxy.judging import fields
+
+routes = web.RouteTableDef()
+
+ONE = path("submissions/{token:[^/.]+}")
+MAX_PER_PAGE = 10_000
+QUICK_BYTES = 256 * 1024
+"""Past this, or with a zip to open, validation moves off the event loop."""
+
+
+def _bad_request(message: str) -> RefusedError:
+    return RefusedError(400, "bad_request", message)
+
+
+def _check_maintenance(request: web.Request) -> None:
+    if (settings := judge0.settings_of(request)).maintenance_mode:
+        raise RefusedError(503, "maintenance", settings.maintenance_message)
+
+
+def _check_batch(request: web.Request, size: int) -> None:
+    settings = judge0.settings_of(request)
+    if not settings.enable_batched_submissions:
+        raise _bad_request("batched submissions are not allowed")
+    if size > (most := settings.max_submission_batch_size):
+        raise _bad_request(f"number of submissions in a batch should be less than or equal to {most}")
+    if not size:
+        raise _bad_request("there should be at least one submission in a batch")
+
+
+async def _validate(
+    request: web.Request, params: Params, attributes: Sequence[Params], keep_executables: bool = False
+) -> list[Submission | Errors]:
+    service, extra, encoded = request.app[SERVICE], judge0.is_extra(request), parameters.flag(params, "base64_encoded")
+
+    def validate() -> list[Submission | Errors]:
+        checked = (Validation(service, extra, each, encoded) for each in attributes)
+        return [each.errors or each.submission(request[CALLER], keep_executables) for each in checked]
+
+    slow = request.content.total_bytes > QUICK_BYTES or any(each.get("additional_files") for each in attributes)
+    return await asyncio.to_thread(validate) if slow else validate()
+
+
+async def _shown(
+    request: web.Request, records: Sequence[Record | None], names: list[str], encoded: bool
+) -> list[dict[str, object] | None]:
+    def show() -> list[dict[str, object] | None]:
+        zip_of = request.app[SERVICE].judge.zip_of
+        return [fields.show(record, names, encoded, zip_of) if record else None for record in records]
+
+    return await asyncio.to_thread(show) if fields.FILESYSTEM in names else show()
+
+
+@routes.post(path("submissions"))
+async def create(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    _check_maintenance(request)
+    params = await parameters.read(request)
+    wait = parameters.flag(params, "wait")
+    if wait and not judge0.settings_of(request).enable_wait_result:
+        raise _bad_request("wait not allowed")
+    names = parameters.requested_fields(params)
+    (submission,) = await _validate(request, params, [params], fields.FILESYSTEM in names)
+    if not isinstance(submission, Submission):
+        return json_reply(submission, 422)
+    async with service.drain.work():
+        if not wait:
+            return json_reply({"token": (await service.queue.submit([submission]))[0]}, 201)
+        record = await service.queue.submit_and_wait(submission)
+    shown = (await _shown(request, [record], names, parameters.flag(params, "base64_encoded")))[0] or {}
+    # Judge0 answers text that is not ASCII with the token, asked for or not, so that the client
+    # can read the exact bytes in base64. That way stays open.
+    if any(isinstance(value, str) and not value.isascii() for value in shown.values()):
+        shown["token"] = record.token
+    return json_reply(shown, 201)
+
+
+@routes.post(path("submissions/batch"))
+async def create_batch(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    _check_maintenance(request)
+    params = await parameters.read(request)
+    sent = params["submissions"] if isinstance(params.get("submissions"), list) else []
+    _check_batch(request, len(sent))
+    keep_executables = fields.FILESYSTEM in parameters.text_of(params.get("fields"))
+    checked = await _validate(
+        request, params, [each if isinstance(each, dict) else {} for each in sent], keep_executables
+    )
+    if not (valid := [each for each in checked if isinstance(each, Submission)]):
+        return json_reply(checked, 422)
+    async with service.drain.work():
+        tokens = iter(await service.queue.submit(valid))
+    return json_reply([{"token": next(tokens)} if isinstance(each, Submission) else each for each in checked], 201)
+
+
+@routes.get(path("submissions/batch"))
+async def read_batch(request: web.Request) -> web.Response:
+    params = await parameters.read(request)
+    listed = (request.headers.get("tokens") or parameters.text_of(params.get("tokens"))).strip().rstrip(",")
+    _check_batch(request, listed.count(",") + 1 if listed else 0)
+    tokens = [token.strip().lower() for token in listed.split(",")]
+    names = parameters.requested_fields(params)
+    found = await request.app[SERVICE].submissions.find(tokens, parameters.parts_for(names))
+    records = [found.get(token) for token in tokens]
+    return json_reply({"submissions": await _shown(request, records, names, parameters.flag(params, "base64_encoded"))})
+
+
+async def _find(request: web.Request, names: list[str]) -> Record:
+    token = request.match_info["token"].lower()
+    if not (record := (await request.app[SERVICE].submissions.find([token], parameters.parts_for(names))).get(token)):
+        raise web.HTTPNotFound
+    return record
+
+
+@routes.get(ONE)
+async def read(request: web.Request) -> web.Response:
+    params = await parameters.read(request)
+    names = parameters.requested_fields(params)
+    record = await _find(request, names)
+    return json_reply((await _shown(request, [record], names, parameters.flag(params, "base64_encoded")))[0])
+
+
+@routes.delete(ONE)
+async def delete(request: web.Request) -> web.Response:
+    judge0.authorize(request)
+    _check_maintenance(request)
+    names = parameters.requested_fields(await parameters.read(request))
+    if not judge0.settings_of(request).enable_submission_delete:
+        raise _bad_request("delete not allowed")
+    record = await _find(request, names)
+    if not (status := record.result.status).finished:
+        raise _bad_request(f"submission cannot be deleted because its status is {status} ({status.description})")
+    await request.app[SERVICE].submissions.delete([record.token])
+    return json_reply((await _shown(request, [record], names, encoded=True))[0])
+
+
+def _leading_integer(params: Params, name: str, default: int) -> int:
+    """As Ruby reads one: text that does not start with a number is 0."""
+    if name not in params:
+        return default
+    match = re.match(r"\s*([-+]?\d{1,12})", parameters.text_of(params[name]) or str(params[name]))
+    return int(match[1]) if match else 0
+
+
+@routes.get(path("submissions"))
+async def index(request: web.Request) -> web.Response:
+    judge0.authorize(request)
+    params = await parameters.read(request)
+    names = parameters.requested_fields(params)
+    page, size = _leading_integer(params, "page", 1), _leading_integer(params, "per_page", 20)
+    if page < 1:
+        raise _bad_request(f"invalid page: {page}")
+    if size < 0:
+        raise _bad_request(f"invalid per_page: {size}")
+    size = min(size, MAX_PER_PAGE)
+    records, total = await request.app[SERVICE].submissions.page((page - 1) * size, size, parameters.parts_for(names))
+    pages = max(math.ceil(total / size), 1) if size else 1
+    meta = {
+        "current_page": page,
+        "next_page": page + 1 if page < pages else None,
+        "prev_page": page - 1 or None,
+        "total_pages": pages,
+        "total_count": total,
+    }
+    shown = await _shown(request, records, names, parameters.flag(params, "base64_encoded"))
+    return json_reply({"submissions": shown, "meta": meta})

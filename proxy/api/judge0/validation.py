@@ -1,0 +1,176 @@
+"""Attributes into a submission, or into Judge0's own messages on what is wrong with them."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from contracts.errors import InputError
+from contracts.judge0 import Submission
+from contracts.languages import Language
+from proxy.api.judge0 import values
+from proxy.api.judge0.archived import ARCHIVED
+from proxy.api.judge0.params import Params
+from proxy.judging import archives
+from proxy.judging.program import program_of
+from proxy.languages.catalogue import NOT_SERVED
+from proxy.service.service import Service
+
+Errors = dict[str, list[str]]
+
+BLANK = "can't be blank"
+LIMITS: dict[str, tuple[Callable[[float], float], int, str]] = {
+    "number_of_runs": (int, 1, "greater than 0"),
+    "cpu_time_limit": (float, 0, "greater than or equal to 0"),
+    "cpu_extra_time": (float, 0, "greater than or equal to 0"),
+    "wall_time_limit": (float, 1, "greater than or equal to 1"),
+    "memory_limit": (int, 2048, "greater than or equal to 2048"),
+    "stack_limit": (int, 0, "greater than or equal to 0"),
+    "max_processes_and_or_threads": (int, 1, "greater than 0"),
+    "max_file_size": (int, 0, "greater than or equal to 0"),
+}
+"""Each limit's type, its least value, and Judge0's words for that."""
+PER_PROCESS = ("enable_per_process_and_thread_time_limit", "enable_per_process_and_thread_memory_limit")
+
+
+def _joined(names: tuple[str, ...]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+class Validation:
+    def __init__(self, service: Service, extra: bool, attributes: Params, encoded: bool) -> None:
+        self.errors: Errors = {}
+        self._service = service
+        self._settings = service.settings.catalogue(extra)
+        self._attributes = attributes
+        self._values: dict[str, Any] = {"extra": extra}
+        self._language: Language | None = None
+
+        with self._field("language_id") as value:
+            self._find_language(value, extra)
+        for name in ("source_code", "stdin", "expected_output"):
+            with self._field(name) as value:
+                self._values[name] = values.content(value, encoded)
+        with self._field("source_code"):
+            self._check_source()
+        for name in LIMITS:
+            with self._field(name) as value:
+                self._values[name] = self._limit(name, value)
+        for name in (*PER_PROCESS, "redirect_stderr_to_stdout", "enable_network"):
+            with self._field(name) as value:
+                self._values[name] = self._switch(name, value)
+        for name, read in (
+            ("compiler_options", self._options),
+            ("command_line_arguments", self._arguments),
+            ("callback_url", self._callback),
+            ("additional_files", self._files),
+        ):
+            with self._field(name) as value:
+                self._values[name] = read(value)
+
+    def submission(self, caller: str, keep_executables: bool) -> Submission:
+        scope = hashlib.sha256(caller.encode()).hexdigest()[:32]
+        return Submission(**self._values, cache_scope=scope, keep_executables=keep_executables)
+
+    @contextmanager
+    def _field(self, name: str) -> Iterator[object]:
+        try:
+            yield self._attributes.get(name)
+        except InputError as error:
+            self.errors.setdefault(name, []).extend(error.args)
+
+    def _find_language(self, value: object, extra: bool) -> None:
+        if values.is_blank(value):
+            raise InputError(BLANK, "language with id  doesn't exist")
+        number = int(values.number(value))
+        catalogue = self._service.catalogue
+        self._language = catalogue.by_id(extra).get(number)
+        if self._language:
+            catalogue.check_installed(self._language)
+            self._values |= {"language_id": number, "language_name": catalogue.name(self._language)}
+        elif number in ARCHIVED and not extra:
+            raise InputError(f"language with id {number} is archived and cannot be used anymore")
+        elif number in NOT_SERVED and not extra:
+            raise InputError(NOT_SERVED[number])
+        else:
+            raise InputError(f"language with id {number} doesn't exist")
+
+    @property
+    def _is_project(self) -> bool:
+        return self._language is not None and self._language.kind == "project"
+
+    def _check_source(self) -> None:
+        if "source_code" in self._values and values.is_blank(self._values["source_code"]) != self._is_project:
+            raise InputError("must be blank" if self._is_project else BLANK)
+
+    def _default(self, name: str) -> float:
+        default: float = getattr(self._settings, name)
+        cpu_seconds = self._values.get("cpu_time_limit", self._settings.cpu_time_limit)
+        cpu_seconds = cpu_seconds or self._settings.max_cpu_time_limit
+        if name == "wall_time_limit" and cpu_seconds > self._settings.cpu_time_limit:
+            return float(max(default, cpu_seconds + self._values.get("cpu_extra_time", 0) + 1))
+        if name == "memory_limit" and self._language:
+            return max(default, self._language.memory_limit_kb or 0)
+        return default
+
+    def _limit(self, name: str, value: object) -> float:
+        kind, least, in_words = LIMITS[name]
+        most: float = getattr(self._settings, f"max_{name}")
+        if values.is_blank(value):
+            return kind(min(self._default(name), most))
+        number = kind(values.number(value))
+        if number < least:
+            raise InputError(f"must be {in_words}")
+        if number > most:
+            raise InputError(f"must be less than or equal to {most}")
+        return number
+
+    def _switch(self, name: str, value: object) -> bool:
+        on: bool = getattr(self._settings, name) if values.is_blank(value) else values.boolean(value)
+        if on and name in PER_PROCESS and not getattr(self._settings, f"allow_{name}"):
+            raise InputError("this option cannot be enabled")
+        if on and name == "enable_network" and not self._settings.network_allowed:
+            raise InputError("enabling network is not allowed")
+        return on
+
+    def _options(self, value: object) -> str | None:
+        options, allowed = values.words(value), self._settings.allowed_languages_for_compiler_options
+        if values.is_blank(options):
+            return options
+        if not self._settings.enable_compiler_options:
+            raise InputError("setting compiler options is not allowed")
+        if self._language and not self._language.compile:
+            raise InputError("setting compiler options is only allowed for compiled languages")
+        prefixes = tuple(f"{name} ".lower() for name in allowed)
+        if self._language and allowed and not self._language.name.lower().startswith(prefixes):
+            raise InputError(f"setting compiler options is only allowed for {_joined(allowed)}")
+        return options
+
+    def _arguments(self, value: object) -> str | None:
+        arguments = values.words(value)
+        if not values.is_blank(arguments) and not self._settings.enable_command_line_arguments:
+            raise InputError("setting command line arguments is not allowed")
+        return arguments
+
+    def _callback(self, value: object) -> str | None:
+        if values.is_blank(value):
+            return None
+        if not self._settings.enable_callbacks:
+            raise InputError("setting callback is not allowed")
+        url = values.text(value) or ""
+        self._service.callbacks.targets.check_url(url)
+        return url
+
+    def _files(self, value: object) -> bytes | None:
+        if values.is_blank(value):
+            if self._is_project:
+                raise InputError(BLANK)
+            return None
+        if not self._settings.enable_additional_files:
+            raise InputError("setting additional files is not allowed")
+        uploaded = isinstance(value, bytes) and value.startswith(b"PK")  # base64 of a zip starts with UEs
+        archive = values.content(value, encoded=not uploaded) or b""
+        files = archives.unzip(archive, self._settings.max_extract_size)
+        if self._language and self._is_project:
+            program_of(self._language, b"", files)
+        return archive

@@ -1,0 +1,1 @@
+"""Pure logic: source and language into plans, and results into verdicts."""

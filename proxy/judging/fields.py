@@ -1,0 +1,66 @@
+"""A stored submission as Judge0 shows it."""
+
+import base64
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+
+from contracts.judge0 import Record, Result, Status, Submission
+
+ALL = """source_code language_id stdin expected_output stdout status_id created_at finished_at time memory stderr
+    token number_of_runs cpu_time_limit cpu_extra_time wall_time_limit memory_limit stack_limit
+    max_processes_and_or_threads enable_per_process_and_thread_time_limit enable_per_process_and_thread_memory_limit
+    max_file_size compile_output exit_code exit_signal message wall_time compiler_options command_line_arguments
+    redirect_stderr_to_stdout callback_url additional_files enable_network status language""".split()
+"""What `fields=*` gives, in Judge0's order. One key more would crash the official SDK."""
+FILESYSTEM = "post_execution_filesystem"
+BY_NAME_ONLY = (FILESYSTEM, "callback_status")
+DEFAULT = ("stdout", "time", "memory", "stderr", "token", "compile_output", "message", "status")
+OF_SUBMISSION = frozenset({*Submission.__struct_fields__, "language", FILESYSTEM})
+"""Those that need what was submitted."""
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def status_of(status: Status) -> dict[str, object]:
+    return {"id": status.value, "description": status.description}
+
+
+def _decimal(seconds: float) -> str:
+    digits = f"{seconds:.9f}".rstrip("0")
+    return digits + "0" if digits.endswith(".") else digits
+
+
+def _raw(record: Record, name: str) -> object:
+    if name == "status":
+        return status_of(record.result.status)
+    if name == "status_id":
+        return record.result.status.value
+    if name == "language" and record.submission:
+        return {"id": record.submission.language_id, "name": record.submission.language_name}
+    if name in Result.__struct_fields__:
+        return getattr(record.result, name)
+    return getattr(record.submission if name in OF_SUBMISSION else record, name)
+
+
+def _shown(value: object, name: str, encoded: bool) -> object:
+    if isinstance(value, float):
+        if name.endswith("_at"):
+            return timestamp(value)
+        return _decimal(round(value, 3) if name in ("time", "wall_time") else value)
+    if name == "message" and isinstance(value, str):
+        value = value.encode()
+    if not isinstance(value, bytes):
+        return value
+    if encoded or name == FILESYSTEM:
+        return base64.b64encode(value).decode()
+    if name == "additional_files":  # a plain reply is Judge0's to the byte, with its 60 columns
+        return "".join(base64.b64encode(value[at : at + 45]).decode() + "\n" for at in range(0, len(value), 45))
+    return value.decode(errors="replace")
+
+
+def show(
+    record: Record, names: Sequence[str], encoded: bool, zip_of: Callable[[Record], bytes | None] = lambda _: None
+) -> dict[str, object]:
+    return {name: _shown(zip_of(record) if name == FILESYSTEM else _raw(record, name), name, encoded) for name in names}

@@ -1,0 +1,112 @@
+"""A Judge0 submission as a plan, and that plan's results as Judge0 reports them."""
+
+import shlex
+
+import msgspec
+
+from contracts.judge0 import Filesystem, Result, Status, Submission
+from contracts.languages import Language
+from contracts.plan import KIB, Limits, Outcome, Plan, TaskResult
+from proxy.judging import archives, program
+from proxy.judging.compare import same_lines
+from proxy.judging.program import Program
+from proxy.settings.judge0 import OPEN_FILES, Judge0Settings
+
+SIGKILL, SIGXFSZ, SIGSYS = 9, 25, 31
+SIGNAL_STATUS = {11: Status.SIGSEGV, SIGXFSZ: Status.SIGXFSZ, 8: Status.SIGFPE, 6: Status.SIGABRT}
+
+
+def program_of(submission: Submission, language: Language, max_extract_kb: int) -> Program:
+    files = archives.unzip(submission.additional_files, max_extract_kb) if submission.additional_files else ()
+    options = shlex.split(submission.compiler_options or "")
+    return program.program_of(language, submission.source_code or b"", files, options)
+
+
+def _cpu_seconds(submission: Submission, settings: Judge0Settings) -> float:
+    return submission.cpu_time_limit or settings.max_cpu_time_limit
+
+
+def _limits(submission: Submission, settings: Judge0Settings) -> Limits:
+    """A limit of 0, which is no limit in Judge0, gets the operator's maximum."""
+    file_bytes = (submission.max_file_size or settings.max_max_file_size) * KIB
+    return Limits(
+        wall_ms=round(submission.wall_time_limit * 1000),
+        cpu_ms=max(round((_cpu_seconds(submission, settings) + submission.cpu_extra_time) * 1000), 1),
+        memory_bytes=submission.memory_limit * KIB,
+        pids=submission.max_processes_and_or_threads,
+        output_bytes=file_bytes,
+        file_bytes=file_bytes,
+        stack_bytes=(submission.stack_limit or settings.max_stack_limit) * KIB,
+        open_files=OPEN_FILES,
+    )
+
+
+def plan_of(submission: Submission, code: Program, settings: Judge0Settings) -> Plan:
+    arguments = () if code.language.kind == "project" else shlex.split(submission.command_line_arguments or "")
+    run = msgspec.structs.replace(
+        program.run_task(code, _limits(submission, settings), arguments),
+        stdin=submission.stdin or b"",
+        merge_stderr=submission.redirect_stderr_to_stdout,
+        all_outputs=True,
+        skip_executables=bool(code.compile) and not submission.keep_executables,
+        outputs_bytes=settings.max_extract_size * KIB + sum(len(file.content) for file in code.files),
+    )
+    network = settings.sandbox_network if submission.enable_network and settings.network_allowed else None
+    return program.plan_of(code, settings.compile_limits(), run, submission.cache_scope, network)
+
+
+def _ending(submission: Submission, language: Language, run: TaskResult, settings: Judge0Settings) -> Result:
+    over_cpu = run.stats.cpu_us > _cpu_seconds(submission, settings) * 1e6
+    if over_cpu or run.outcome is Outcome.TIMED_OUT:
+        message = "Time limit exceeded" if over_cpu else "Time limit exceeded (wall clock)"
+        return Result(status=Status.TIME_LIMIT_EXCEEDED, message=message, exit_code=0)
+    if run.outcome is Outcome.OUTPUT_LIMIT or run.signal == SIGXFSZ:
+        message = f"Output limit exceeded: max_file_size is {_limits(submission, settings).file_bytes // KIB} KB"
+        return Result(status=Status.SIGXFSZ, message=message, exit_code=128 + SIGXFSZ, exit_signal=SIGXFSZ)
+    if program.out_of_memory(language, run):
+        return Result(status=Status.NZEC, message="Memory limit exceeded", exit_code=128 + SIGKILL)
+    if run.signal:
+        message = "Forbidden system call" if run.signal == SIGSYS else f"Caught fatal signal {run.signal}"
+        status = SIGNAL_STATUS.get(run.signal, Status.OTHER)
+        return Result(status=status, message=message, exit_code=run.exit_code, exit_signal=run.signal)
+    if run.exec_failed and language.kind == "executable":
+        message = run.stderr.decode(errors="replace").strip()
+        return Result(status=Status.EXEC_FORMAT_ERROR, message=message, exit_code=run.exit_code)
+    if run.exit_code:
+        return Result(status=Status.NZEC, message=f"Exited with error status {run.exit_code}", exit_code=run.exit_code)
+    right = submission.expected_output is None or same_lines(run.stdout, submission.expected_output)
+    return Result(status=Status.ACCEPTED if right else Status.WRONG_ANSWER, exit_code=0)
+
+
+def result_of(submission: Submission, language: Language, tasks: list[TaskResult], settings: Judge0Settings) -> Result:
+    *compiles, run = tasks
+    compile_output = b"".join(program.compile_output(language, result) for result in compiles) or None
+    if not all(result.succeeded for result in compiles):
+        return Result(status=Status.COMPILATION_ERROR, compile_output=compile_output)
+    return msgspec.structs.replace(
+        _ending(submission, language, run, settings),
+        stdout=run.stdout or None,
+        stderr=run.stderr or None,
+        compile_output=compile_output,
+        time=run.stats.cpu_us / 1e6,
+        wall_time=run.stats.wall_us / 1e6,
+        memory=run.stats.memory_peak_bytes // KIB,
+    )
+
+
+def average(runs: list[Result]) -> Result:
+    """The last run's result, with the mean time and memory of all."""
+    if len(runs) == 1 or runs[-1].time is None:
+        return runs[-1]
+    time, memory = sum(run.time or 0 for run in runs), sum(run.memory or 0 for run in runs)
+    return msgspec.structs.replace(runs[-1], time=time / len(runs), memory=memory // len(runs))
+
+
+def filesystem_of(code: Program, run: TaskResult) -> Filesystem:
+    sent = {file.path: file.content for file in code.files}
+    return {path: None if sent.get(path) == content else content for path, content in run.files.items()}
+
+
+def zip_of(filesystem: Filesystem, code: Program) -> bytes:
+    sent = {file.path: file.content for file in code.files}
+    return archives.zipped({path: sent.get(path, b"") if kept is None else kept for path, kept in filesystem.items()})

@@ -1,0 +1,179 @@
+"""Stored submissions, and the steps of their life: added, claimed, finished, called back, deleted."""
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from contracts.judge0 import Filesystem, Record, Result, Status, Submission
+from proxy.store.database import Database
+from proxy.store.schema import submissions, submitted
+
+PENDING = "pending"
+DAY_SECONDS = 86400
+EXPIRY_BATCH = 500
+
+row = submissions.c
+THIS_ROW = row.token == sa.bindparam("this")
+UNFINISHED = row.finished_at.is_(None)
+# The attempt counter fences a result that comes late, after the submission has gone to another worker.
+CLAIM = (
+    submissions.update()
+    .where(THIS_ROW, UNFINISHED)
+    .values(status_id=Status.PROCESSING, attempts=row.attempts + 1)
+    .returning(row.attempts)
+)
+THIS_ATTEMPT = submissions.update().where(THIS_ROW, UNFINISHED, row.attempts == sa.bindparam("attempt"))
+UPDATE = submissions.update().where(THIS_ROW)
+ADD_ROWS, ADD_SUBMITTED = submissions.insert(), submitted.insert()
+
+
+class New(NamedTuple):
+    token: str
+    batch: str
+    """Submissions that came together and have one program share this, and so share a compile."""
+    created_at: float
+    submission: Submission
+
+
+class Parts(NamedTuple):
+    """Which of a record's large parts to load."""
+
+    submission: bool = False
+    filesystem: bool = False
+
+
+class Tally(NamedTuple):
+    extra: bool
+    language_id: int
+    status_id: int
+    day: int
+    """Since 1970, in UTC."""
+    submissions: int
+
+
+def _selection(parts: Parts) -> sa.Select[*tuple[Any, ...]]:
+    query = sa.select(row.token, row.created_at, row.finished_at, row.status_id, row.callback_status, row.result)
+    if parts.filesystem:
+        query = query.add_columns(row.filesystem)
+    if parts.submission:
+        query = query.add_columns(submitted.c.submission).join(submitted, submitted.c.token == row.token)
+    return query
+
+
+def _record(found: sa.Row[*tuple[Any, ...]], parts: Parts) -> Record:
+    decode = msgspec.msgpack.decode
+    return Record(
+        token=found.token,
+        created_at=found.created_at,
+        finished_at=found.finished_at,
+        result=decode(found.result, type=Result) if found.result else Result(status=Status(found.status_id)),
+        callback_status=found.callback_status,
+        submission=decode(found.submission, type=Submission) if parts.submission else None,
+        filesystem=decode(found.filesystem, type=Filesystem) if parts.filesystem and found.filesystem else None,
+    )
+
+
+class SubmissionStore:
+    def __init__(self, database: Database, limit_class: str) -> None:
+        self.database = database
+        self._limit_class = limit_class
+        self._ours = row.limit_class == limit_class
+        wanted = row.token.in_(sa.bindparam("tokens", expanding=True))
+        every_parts = [Parts(submission, filesystem) for submission in (False, True) for filesystem in (False, True)]
+        self._by_tokens = {parts: _selection(parts).where(self._ours, wanted) for parts in every_parts}
+
+    def insert(self, connection: Connection, news: Sequence[New]) -> None:
+        common = {"limit_class": self._limit_class, "status_id": Status.IN_QUEUE, "attempts": 0, "callback_tries": 0}
+        rows = [
+            common
+            | {"token": token, "batch": batch, "created_at": created_at}
+            | {"extra": asked.extra, "language_id": asked.language_id}
+            | {"callback_status": PENDING if asked.callback_url else None}
+            for token, batch, created_at, asked in news
+        ]
+        connection.execute(ADD_ROWS, rows)
+        blobs = [{"token": new.token, "submission": msgspec.msgpack.encode(new.submission)} for new in news]
+        connection.execute(ADD_SUBMITTED, blobs)
+
+    def claim(self, token: str) -> asyncio.Future[int | None]:
+        """The number of this attempt, or None if the submission is finished or gone."""
+        return self.database.write(lambda connection: connection.scalar(CLAIM, {"this": token}))
+
+    def give_back(self, token: str, attempt: int) -> asyncio.Future[bool]:
+        """Undoes a claim, for a worker that is stopping."""
+        return self._change(token, attempt, status_id=Status.IN_QUEUE, attempts=attempt - 1)
+
+    def finish(self, record: Record, attempt: int) -> asyncio.Future[bool]:
+        return self._change(
+            record.token,
+            attempt,
+            status_id=record.result.status,
+            finished_at=record.finished_at,
+            callback_due_at=record.finished_at if record.callback_status else None,
+            result=msgspec.msgpack.encode(record.result),
+            filesystem=None if record.filesystem is None else msgspec.msgpack.encode(record.filesystem),
+        )
+
+    def _change(self, token: str, attempt: int, **values: object) -> asyncio.Future[bool]:
+        values |= {"this": token, "attempt": attempt}
+        return self.database.write(lambda connection: bool(connection.execute(THIS_ATTEMPT, values).rowcount))
+
+    async def requeue(self) -> list[tuple[str, str]]:
+        """Puts back what was running when the last server ended. Returns all unfinished tokens and batches."""
+
+        def requeue(connection: Connection) -> list[tuple[str, str]]:
+            connection.execute(submissions.update().where(self._ours, UNFINISHED).values(status_id=Status.IN_QUEUE))
+            query = sa.select(row.token, row.batch).where(self._ours, UNFINISHED).order_by(row.id)
+            return [(token, batch) for token, batch in connection.execute(query)]
+
+        return await self.database.write(requeue)
+
+    async def find(self, tokens: Collection[str], parts: Parts) -> dict[str, Record]:
+        values = {"tokens": [token for token in tokens if len(token) == 36 and token.isascii() and "\0" not in token]}
+        rows = await self.database.read(lambda connection: connection.execute(self._by_tokens[parts], values).all())
+        return {found.token: _record(found, parts) for found in rows}
+
+    async def page(self, offset: int, size: int, parts: Parts) -> tuple[list[Record], int]:
+        """The newest first, and how many there are in all."""
+
+        def page(connection: Connection) -> tuple[list[Record], int]:
+            query = _selection(parts).where(self._ours).order_by(row.id.desc()).offset(offset).limit(size)
+            total = connection.execute(sa.select(sa.func.count()).where(self._ours)).scalar_one()
+            return [_record(found, parts) for found in connection.execute(query)], total
+
+        return await self.database.read(page)
+
+    async def tallies(self) -> list[Tally]:
+        day = (sa.cast(row.created_at, sa.BigInteger) // DAY_SECONDS).label("day")
+        keys = (row.extra, row.language_id, row.status_id, day)
+        query = sa.select(*keys, sa.func.count()).where(self._ours).group_by(*keys)
+        return await self.database.read(lambda connection: [Tally(*found) for found in connection.execute(query)])
+
+    async def delete(self, tokens: Collection[str]) -> None:
+        def delete(connection: Connection) -> None:
+            connection.execute(submissions.delete().where(row.token.in_(tokens)))
+            connection.execute(submitted.delete().where(submitted.c.token.in_(tokens)))
+
+        await self.database.write(delete)
+
+    async def expire(self, days: float) -> None:
+        """Deletes what finished that long ago, a little at a time. Unfinished work, a callback too, stays."""
+        old = row.finished_at < time.time() - days * DAY_SECONDS
+        query = sa.select(row.token).where(self._ours, old, row.callback_due_at.is_(None)).limit(EXPIRY_BATCH)
+        while tokens := await self.database.read(lambda connection: connection.scalars(query).all()):
+            await self.delete(tokens)
+
+    async def callbacks_due(self) -> list[tuple[str, int, float]]:
+        """The token, the tries so far and the time of the next, for each callback that is still owed."""
+        query = sa.select(row.token, row.callback_tries, row.callback_due_at)
+        query = query.where(self._ours, row.callback_due_at.is_not(None))
+        return await self.database.read(lambda connection: [(a, b, c) for a, b, c in connection.execute(query)])
+
+    async def note_callback(self, token: str, status: str, tries: int, due_at: float | None) -> None:
+        values = {"this": token, "callback_status": status, "callback_tries": tries, "callback_due_at": due_at}
+        await self.database.write(lambda connection: connection.execute(UPDATE, values).rowcount)

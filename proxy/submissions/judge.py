@@ -1,0 +1,88 @@
+"""Taking one submission to its result."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+import structlog
+
+from contracts.errors import InputError, SandboxUnavailableError
+from contracts.judge0 import Filesystem, Record, Result, Status, Submission
+from contracts.plan import Plan, TaskResult
+from proxy.engine.cache import Hold
+from proxy.engine.engine import Engine, Results
+from proxy.judging import program
+from proxy.judging import submission as judging
+from proxy.judging.program import Program
+from proxy.languages.catalogue import Catalogue
+from proxy.settings import Settings
+
+log = structlog.get_logger()
+
+TRIES = 3
+OUTAGE_SECONDS = 30
+"""How long a submission waits for the sandbox to come back: enough for the engine to restart."""
+
+
+class _FaultError(Exception):
+    pass
+
+
+class Judge:
+    def __init__(self, engine: Engine, catalogue: Catalogue, settings: Settings, count: Callable[[Results], None]):
+        self._engine = engine
+        self._catalogue = catalogue
+        self._settings = settings
+        self._count = count
+
+    def _program(self, submission: Submission) -> Program:
+        if not (language := self._catalogue.by_id(submission.extra).get(submission.language_id)):
+            raise InputError(f"The language with id {submission.language_id} is no longer served")
+        # Its zip passed MAX_EXTRACT_SIZE when it came, and that may have been lowered since.
+        return judging.program_of(submission, language, max_extract_kb=2**31)
+
+    def zip_of(self, record: Record) -> bytes | None:
+        if record.filesystem is None or record.submission is None:
+            return None
+        try:
+            return judging.zip_of(record.filesystem, self._program(record.submission))
+        except InputError:
+            return None
+
+    async def judge(self, submission: Submission, hold: Hold | None) -> tuple[Result, Filesystem | None]:
+        """Never fails: a fault of ours is the status Internal Error."""
+        try:
+            with Hold() as own:
+                return await self._judge(submission, hold or (own if submission.number_of_runs > 1 else None))
+        except (_FaultError, InputError) as error:
+            log.error("submission_failed", cause=str(error))
+            return Result(status=Status.INTERNAL_ERROR, message=str(error)), None
+        except Exception:
+            log.exception("submission_failed")
+            return Result(status=Status.INTERNAL_ERROR, message="Internal error. The server's log has it."), None
+
+    async def _judge(self, submission: Submission, hold: Hold | None) -> tuple[Result, Filesystem | None]:
+        settings = self._settings.catalogue(submission.extra)
+        large = submission.additional_files or len(submission.source_code or b"") > 100_000
+        code = await asyncio.to_thread(self._program, submission) if large else self._program(submission)
+        plan = judging.plan_of(submission, code, settings)
+        runs: list[Result] = []
+        while len(runs) < submission.number_of_runs and (not runs or runs[-1].status is Status.ACCEPTED):
+            tasks = await self._run(plan, hold)
+            runs.append(judging.result_of(submission, code.language, tasks, settings))
+        return judging.average(runs), None if tasks[-1].error else judging.filesystem_of(code, tasks[-1])
+
+    async def _run(self, plan: Plan, hold: Hold | None) -> list[TaskResult]:
+        patience = time.monotonic() + OUTAGE_SECONDS
+        for _ in range(TRIES):
+            try:
+                results = await self._engine.run(plan, hold)
+            except SandboxUnavailableError as error:
+                fault: str | None = str(error)
+                await self._engine.recover(patience)
+            else:
+                self._count(results)
+                if not (fault := program.fault_in(plan, results)):
+                    return [result for (result,) in results]
+            log.warning("submission_retried", cause=fault)
+        raise _FaultError(fault)
