@@ -50,6 +50,9 @@ class Hold:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def release(self) -> None:
         self.released = True
         while self.entries:
             self.entries.popitem()[1].release()

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import msgspec
 import structlog
@@ -52,10 +52,9 @@ class Engine:
             return await self._attempt(plan, hold)
 
     async def _attempt(self, plan: Plan, hold: Hold | None) -> Results:
-        with Hold() as own_hold:
-            async with self.pool.sandbox(plan.image, plan.network) as sandbox:
-                hold = hold or (own_hold if self.cache.max_bytes else None)
-                return await _Attempt(plan, sandbox, self.cache, hold).run()
+        async with self.pool.sandbox(plan.image, plan.network) as sandbox:
+            with closing(_Attempt(plan, sandbox, self.cache, hold)) as attempt:
+                return await attempt.run()
 
 
 class _Attempt:
@@ -63,8 +62,18 @@ class _Attempt:
         self._plan = plan
         self._sandbox = sandbox
         self._cache = cache
-        self._hold = hold
+        self._shared_hold = hold
+        self._own_hold = Hold()
         self._deadline = time.monotonic() + plan.deadline_ms / 1000
+
+    def close(self) -> None:
+        self._own_hold.release()
+
+    def _next_hold(self) -> Hold:
+        """A plan alone holds just its latest cached step: all 64 could take far more memory than the cache may."""
+        self._own_hold.release()
+        self._own_hold = Hold()
+        return self._shared_hold or self._own_hold
 
     def _left_ms(self) -> int:
         return int((self._deadline - time.monotonic()) * 1000)
@@ -88,11 +97,12 @@ class _Attempt:
 
     async def _step(self, tasks: Sequence[Task]) -> list[TaskResult]:
         # In a parallel step a sibling could poison the snapshot.
-        if self._hold and len(tasks) == 1 and tasks[0].cache and self._left_ms() > 0:
-            workspace = await self._sandbox.fingerprint()
+        cacheable = len(tasks) == 1 and tasks[0].cache
+        if cacheable and (self._shared_hold or self._cache.max_bytes) and self._left_ms() > 0:
+            workspace = await self._sandbox.fingerprint()  # also ends the use of the last step's snapshot
             if workspace is not None:
                 key = key_of(self._sandbox.container.id, self._plan.cache_scope, workspace, tasks[0])
-                return [await self._cached(key, tasks[0], self._hold)]
+                return [await self._cached(key, tasks[0], self._next_hold())]
         return await self._run(tasks)
 
     async def _run(self, tasks: Sequence[Task]) -> list[TaskResult]:

@@ -1,0 +1,103 @@
+"""What of the step cache one server's HTTP API cannot show: limits in the key, holds, and snapshots' lives."""
+
+import asyncio
+import secrets
+
+import pytest
+from msgspec.structs import replace
+
+from contracts.plan import MIB, Limits, Outcome, Plan, Task
+from proxy import settings
+from proxy.engine.cache import Hold, StepCache, key_of
+from proxy.engine.engine import Engine
+from proxy.sandbox.docker import connect
+from proxy.sandbox.sandbox import Sandbox, Snapshot
+from proxy.service.sandboxing import open_engine
+from tests.support.server import eventually
+
+LIMITS = Limits(wall_ms=60_000, cpu_ms=60_000, memory_bytes=64 * MIB, pids=16, output_bytes=MIB)
+
+
+@pytest.fixture(scope="module")
+async def pool():
+    async with connect() as docker, open_engine(docker, settings.load(), secrets.token_hex(8), print) as engine:
+        yield engine.pool
+
+
+@pytest.fixture
+def snapshots(monkeypatch):
+    """How many snapshots existed after each was made or dropped."""
+    counts, save, drop = [0], Sandbox.save, Snapshot.drop
+
+    async def counted_save(sandbox):
+        snapshot = await save(sandbox)
+        counts.append(counts[-1] + 1)
+        return snapshot
+
+    def counted_drop(snapshot):
+        counts.append(counts[-1] - 1)
+        drop(snapshot)
+
+    monkeypatch.setattr(Sandbox, "save", counted_save)
+    monkeypatch.setattr(Snapshot, "drop", counted_drop)
+    return counts
+
+
+def plan(*scripts, deadline_ms=120_000):
+    steps = tuple((Task(argv=("bash", "-c", script), limits=LIMITS, cache=True),) for script in scripts)
+    return Plan(steps=steps, deadline_ms=deadline_ms, stop_on_failure=True)
+
+
+async def until_under_way(engine, plans):
+    async def reached():
+        return [len(run.holds) for run in engine.cache.under_way.values()] == [plans]
+
+    await eventually(reached)
+
+
+def test_the_key_covers_the_image_and_every_limit():
+    task = Task(argv=("true",), limits=LIMITS)
+    others = [replace(LIMITS, **{name: getattr(LIMITS, name) + 1}) for name in Limits.__struct_fields__]
+    keys = [key_of("one", "", b"", replace(task, limits=limits)) for limits in (LIMITS, *others)]
+    keys.append(key_of("another", "", b"", task))
+    assert len(set(keys)) == len(keys)
+
+
+@pytest.mark.parametrize("ending", ["exit 0", "exit 1"])
+async def test_a_hold_keeps_a_step_with_the_cache_off_until_it_is_released(pool, snapshots, ending):
+    engine, steps = Engine(pool, StepCache(0)), plan(f"echo $SRANDOM$SRANDOM; {ending}")
+    with Hold() as hold:
+        ((first,),), ((second,),) = await engine.run(steps, hold), await engine.run(steps, hold)
+    ((third,),) = await engine.run(steps, hold)
+    assert second == replace(first, cached=True)
+    assert third.stdout != first.stdout
+    assert snapshots[-1] == 0
+
+
+async def test_a_plan_of_many_cached_steps_keeps_one_snapshot_beyond_the_cache(pool, snapshots):
+    engine = Engine(pool, StepCache(MIB))
+    await engine.run(plan(*(f"head -c 2M /dev/zero >f; echo {n} >n" for n in range(4))))
+    assert snapshots == [0, 1, 0, 1, 0, 1, 0, 1, 0]
+
+
+async def test_a_waiting_plan_takes_over_when_the_one_that_runs_is_cancelled(pool):
+    engine, steps = Engine(pool, StepCache(MIB)), plan("sleep 600")
+    first = asyncio.create_task(engine.run(steps))
+    await until_under_way(engine, 1)
+    second = asyncio.create_task(engine.run(steps))
+    await until_under_way(engine, 2)
+    first.cancel()
+    await until_under_way(engine, 1)
+    second.cancel()
+    await asyncio.wait([first, second])
+    assert (second.cancelled(), engine.cache.under_way) == (True, {})
+
+
+async def test_a_waiting_plan_keeps_its_own_deadline(pool):
+    engine = Engine(pool, StepCache(MIB))
+    first = asyncio.create_task(engine.run(plan("sleep 600")))
+    await until_under_way(engine, 1)
+    ((result,),) = await engine.run(plan("sleep 600", deadline_ms=100))
+    first.cancel()
+    await asyncio.wait([first])
+    assert (result.outcome, result.past_deadline) == (Outcome.NOT_STARTED, True)
