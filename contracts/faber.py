@@ -34,7 +34,7 @@ StepRequest = TaskRequest | list[TaskRequest]
 
 
 class ExecuteRequest(Struct, frozen=True):
-    steps: list[StepRequest] = []
+    steps: list[StepRequest] | None = None
     stop_on_failure: bool | None = None
 
 

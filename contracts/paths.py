@@ -1,7 +1,7 @@
 """What a path in a workspace may be."""
 
 from collections.abc import Collection
-from pathlib import PurePosixPath
+from itertools import pairwise
 
 from contracts.errors import InputError
 
@@ -31,11 +31,8 @@ def workspace_path(path: str) -> str:
 
 def check_distinct(paths: Collection[str]) -> None:
     """Raises InputError unless files can exist at all of these plain paths at once."""
-    seen = set()
-    for path in paths:
-        if path in seen:
-            raise InputError(f"the path {path!r} is given twice")
-        seen.add(path)
-    for path in paths:
-        if "/" in path and (clash := seen.intersection(map(str, PurePosixPath(path).parents))):
-            raise InputError(f"the path {clash.pop()!r} is both a file and a folder")
+    # Sorted with a slash at the end, a folder comes straight before the first path in it.
+    for first, second in pairwise(sorted(f"{path}/" for path in paths)):
+        if second.startswith(first):
+            fault = "is given twice" if first == second else "is both a file and a folder"
+            raise InputError(f"the path {first[:-1]!r} {fault}")

@@ -57,11 +57,14 @@ async def read(request: web.Request, allowance: Allowance) -> bytes:
 
 async def parts(request: web.Request, allowance: Allowance) -> AsyncIterator[tuple[BodyPartReader, bytes]]:
     with _malformed("multipart/form-data"):
+        if request.content_type != "multipart/form-data":
+            raise ValueError(f"its Content-Type is {request.content_type[:80]}")
         count = 0
         async for part in await request.multipart():
             count += 1
             if count > MAX_PARTS or not isinstance(part, BodyPartReader):
                 raise ValueError(f"expected at most {MAX_PARTS} plain parts")
+            _ = part.name, part.filename  # parsed on first use, which can fail
             chunks = []
             while not part.at_eof():
                 chunks.append(allowance.spend(await part.read_chunk(2**18)))

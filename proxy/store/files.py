@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 import time
 from collections.abc import Collection
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from proxy.settings.faber import FaberSettings
 from proxy.store.database import Database
 from proxy.store.schema import files
 
+FILE_ID = re.compile(r"[0-9a-fA-F]{64}")
 DETAILS = (files.c.id, files.c.filename, files.c.content_type, files.c.size, files.c.created_at)
 
 
@@ -24,6 +26,11 @@ class StoreFullError(Exception):
 
 def _details(row: sa.Row[*tuple[Any, ...]]) -> StoredFile:
     return StoredFile(row.id, row.filename, row.content_type, row.size, datetime.fromtimestamp(row.created_at, UTC))
+
+
+def _having(ids: Collection[str]) -> sa.ColumnElement[bool]:
+    """Other text names no file, and is kept from the database, which may refuse a NUL."""
+    return files.c.id.in_({file_id.lower() for file_id in ids if FILE_ID.fullmatch(file_id)})
 
 
 class FileStore:
@@ -67,8 +74,8 @@ class FileStore:
         return await self._database.read(lambda connection: [_details(row) for row in connection.execute(query)])
 
     async def fetch(self, ids: Collection[str]) -> dict[str, tuple[StoredFile, bytes]]:
-        """Those of the files that exist. Using one renews it."""
-        wanted = files.c.id.in_(ids)
+        """Those of the files that exist, by their ids as given. Using one renews it."""
+        wanted = _having(ids)
         query = sa.select(*DETAILS, files.c.used_at, files.c.content).where(self._live(), wanted)
         rows = await self._database.read(lambda connection: connection.execute(query).all())
         # To renew a row SQLite rewrites it, content and all, so that is not done at every use.
@@ -76,8 +83,9 @@ class FileStore:
         if any(now - row.used_at > self._settings.faber_store_ttl_secs / 10 for row in rows):
             renewal = files.update().where(self._live(), wanted).values(used_at=now)
             await self._database.write(lambda connection: connection.execute(renewal).rowcount)
-        return {row.id: (_details(row), row.content) for row in rows}
+        found = {row.id: (_details(row), row.content) for row in rows}
+        return {file_id: found[file_id.lower()] for file_id in ids if file_id.lower() in found}
 
     async def delete(self, file_id: str) -> bool:
-        deletion = files.delete().where(self._live(), files.c.id == file_id)
+        deletion = files.delete().where(self._live(), _having([file_id]))
         return await self._database.write(lambda connection: bool(connection.execute(deletion).rowcount))

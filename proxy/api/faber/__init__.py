@@ -1,6 +1,6 @@
 """Faber's dialect: its key and its shape of error, which all routes under /api/v1 share."""
 
-from aiohttp import web
+from aiohttp import hdrs, web
 
 from contracts.faber import ErrorReply
 from proxy.api import access
@@ -20,4 +20,7 @@ def authenticate(request: web.Request, settings: AccessSettings) -> None:
 
 
 def refuse(refusal: RefusedError) -> web.Response:
-    return json_reply(ErrorReply(refusal.code, str(refusal)), refusal.status)
+    reply = json_reply(ErrorReply(refusal.code, str(refusal)), refusal.status)
+    if refusal.status == 401:
+        reply.headers[hdrs.WWW_AUTHENTICATE] = "Bearer"
+    return reply

@@ -54,22 +54,25 @@ async def execute(request: web.Request) -> web.Response:
     body = bodies.decode(await bodies.read(request, allowance), DECODER)
     asked = ExecuteRequest(body) if isinstance(body, list) else body
     steps = requests.steps_of(asked, settings)
-    width = max(map(len, steps))
+    width, ids = max(map(len, steps)), requests.file_ids(steps)
+    # A faulty request is refused as such even when no slot is free. Uploads are read only within a slot.
+    plan = requests.plan_of(asked, service.settings, dict.fromkeys(ids, b""), request[CALLER])
 
     async with service.drain.work():
         if not service.slots.has_room(width):
-            message = f"{service.slots.in_use} of {service.slots.total} slots are in use, and this needs {width}"
+            message = f"This needs {width} slots, and {service.slots.in_use} are in use; "
+            message += f"MAX_CONCURRENCY is {service.slots.total}"
             raise RefusedError(503, "capacity_exhausted", message)
         with service.slots.take(width):
-            ids = requests.file_ids(steps)
-            uploads = {key: content for key, (_, content) in (await service.files.fetch(ids)).items()} if ids else {}
-            plan = requests.plan_of(asked, service.settings, uploads, request[CALLER])
+            if ids:
+                uploads = {key: content for key, (_, content) in (await service.files.fetch(ids)).items()}
+                plan = requests.plan_of(asked, service.settings, uploads, request[CALLER])
             with service.metrics.execute_seconds.time():
                 results = await service.engine.run(plan)
 
     service.metrics.count(results)
     replies = [
         list(map(_reply_of, step)) if isinstance(sent, list) else _reply_of(step[0])
-        for sent, step in zip(asked.steps, results, strict=True)
+        for sent, step in zip(asked.steps or (), results, strict=True)
     ]
     return json_reply(replies if isinstance(body, list) else ExecuteReply(replies))

@@ -34,7 +34,8 @@ async def upload(request: web.Request) -> web.Response:
         raise RefusedError(400, "malformed_body", f"Expected one multipart field named `file`, got {len(sent)}")
     ((part, content),) = sent
     content_type = _label(part.headers.get(hdrs.CONTENT_TYPE), BINARY)
-    return json_reply(await service.files.add(content, _label(part.filename, "file"), content_type))
+    async with service.drain.work():
+        return json_reply(await service.files.add(content, _label(part.filename, "file"), content_type))
 
 
 @routes.get(f"{BASE}/file")
@@ -42,9 +43,9 @@ async def listing(request: web.Request) -> web.Response:
     return json_reply({"files": await request.app[SERVICE].files.listing()})
 
 
-@routes.get(f"{BASE}/file/{{id:[0-9a-fA-F]+}}")
+@routes.get(f"{BASE}/file/{{id}}")
 async def download(request: web.Request) -> web.Response:
-    file_id = request.match_info["id"].lower()
+    file_id = request.match_info["id"]
     if not (found := (await request.app[SERVICE].files.fetch([file_id])).get(file_id)):
         raise _not_found()
     details, content = found
@@ -55,8 +56,8 @@ async def download(request: web.Request) -> web.Response:
     )
 
 
-@routes.delete(f"{BASE}/file/{{id:[0-9a-fA-F]+}}")
+@routes.delete(f"{BASE}/file/{{id}}")
 async def delete(request: web.Request) -> web.Response:
-    if not await request.app[SERVICE].files.delete(request.match_info["id"].lower()):
+    if not await request.app[SERVICE].files.delete(request.match_info["id"]):
         raise _not_found()
     return web.Response(status=204)

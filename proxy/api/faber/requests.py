@@ -6,18 +6,19 @@ from contextlib import contextmanager
 
 from contracts.errors import InputError
 from contracts.faber import Blob, ExecuteRequest, TaskRequest
-from contracts.paths import check_distinct, workspace_path
+from contracts.paths import MAX_NAME_BYTES, check_distinct, workspace_path
 from contracts.plan import KIB, MIB, File, Limits, Plan, Profile, Task
 from proxy.api.replies import RefusedError
 from proxy.settings import Settings
 from proxy.settings.faber import FaberSettings, profile_named
 
 WORKSPACE = "/faber"
-MAX_FILES = 10_000
+MAX_FILES = 20_000
+"""For the `files` and `outputs` of a whole request."""
 MAX_ARGUMENT_BYTES = 128 * KIB - 1
 """The kernel's limit on one argument or variable."""
 MAX_ARGUMENTS_BYTES = MIB
-MAX_NAME_BYTES = 4000
+MAX_PATH_BYTES = 4000
 """For the command, the working directory and PATH, each of which goes into a path."""
 
 
@@ -35,6 +36,8 @@ def steps_of(request: ExecuteRequest, settings: FaberSettings) -> list[list[Task
         for setting, most in widths.items():
             if len(step) > most:
                 raise RefusedError(422, "step_too_wide", f"`steps[{index}]` has {len(step)} tasks; {setting} is {most}")
+    if (count := sum(len(task.files or ()) + len(task.outputs or ()) for step in steps for task in step)) > MAX_FILES:
+        raise InputError(f"The request has {count} `files` and `outputs`; the most is {MAX_FILES}")
     return steps
 
 
@@ -79,9 +82,10 @@ def _check_command(task: TaskRequest, at: str) -> None:
         raise InputError(f"`{at}.cmd` is empty")
     if any(not name or "=" in name for name in environment):
         raise InputError(f"`{at}.env` has a name that is empty or has '=' in it")
-    _check_strings(f"{at}.cmd", [task.cmd], MAX_NAME_BYTES)
-    _check_strings(f"{at}.working_dir", [task.working_dir or ""], MAX_NAME_BYTES)
-    _check_strings(f"{at}.env.PATH", [environment.get("PATH", "")], MAX_NAME_BYTES)
+    # A bare name is joined to each folder in PATH, which would multiply a long one.
+    _check_strings(f"{at}.cmd", [task.cmd], MAX_PATH_BYTES if "/" in task.cmd else MAX_NAME_BYTES)
+    _check_strings(f"{at}.working_dir", [task.working_dir or ""], MAX_PATH_BYTES)
+    _check_strings(f"{at}.env.PATH", [environment.get("PATH", "")], MAX_PATH_BYTES)
     size = _check_strings(f"{at}.args", task.args or ())
     size += _check_strings(f"{at}.env", map("=".join, environment.items()))
     if size > MAX_ARGUMENTS_BYTES:
@@ -102,13 +106,12 @@ def _task(task: TaskRequest, at: str, settings: Settings, limits: Limits, upload
     _check_command(task, at)
     files: tuple[File, ...] = ()
     outputs: tuple[str, ...] = ()
-    if max(len(task.files or ()), len(task.outputs or ())) > MAX_FILES:
-        raise InputError(f"`{at}` has more than {MAX_FILES} `files` or `outputs`")
+    # Files and variables are sorted, so that a client whose maps have no fixed order still hits the cache.
     if task.files:
         with naming(f"{at}.files"):
             files = tuple(
                 File(workspace_path(path), _content(content, uploads, f"{at}.files"))
-                for path, content in task.files.items()
+                for path, content in sorted(task.files.items())
             )
             check_distinct([file.path for file in files])
     if task.outputs:
@@ -122,7 +125,7 @@ def _task(task: TaskRequest, at: str, settings: Settings, limits: Limits, upload
         argv=(task.cmd, *(task.args or ())),
         limits=limits,
         working_dir=posixpath.join(WORKSPACE, task.working_dir) if task.working_dir else WORKSPACE,
-        env=task.env or {},
+        env=dict(sorted(task.env.items())) if task.env else {},
         stdin=stdin,
         files=files,
         profile=allowed_profile(task.sandbox_profile, settings.faber, f"{at}.sandbox_profile"),
@@ -138,7 +141,7 @@ def plan_of(request: ExecuteRequest, settings: Settings, uploads: Mapping[str, b
         tuple(_task(task, f"steps[{at}][{place}]", settings, limits, uploads) for place, task in enumerate(step))
         if isinstance(step, list)
         else (_task(step, f"steps[{at}]", settings, limits, uploads),)
-        for at, step in enumerate(request.steps)
+        for at, step in enumerate(request.steps or ())
     ]
     return Plan(
         steps=tuple(steps),
