@@ -53,7 +53,7 @@ def _value(name: str, text: str, kind: Any) -> Any:
     parse = next(filter(callable, getattr(kind, "__metadata__", ())), str)
     try:
         return msgspec.convert(parse(text), kind, strict=False)
-    except ValueError as error:
+    except (ValueError, msgspec.ValidationError) as error:
         raise SetupError(f"The setting {name}={text} is not valid: {error}") from None
 
 

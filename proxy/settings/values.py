@@ -11,7 +11,7 @@ LARGEST = 2**40
 
 
 def size_bytes(text: str) -> int:
-    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KMG])i?)?B?", text, re.IGNORECASE)):
+    if not (match := re.fullmatch(r"(\d{1,15}(?:\.\d+(?= ?[KMG]))?) ?(?:([KMG])i?)?B?", text, re.IGNORECASE)):
         raise ValueError("expected a number of bytes, or a size such as 256M")
     return int(float(match[1]) * 2 ** (10 * " KMG".index((match[2] or " ").upper())))
 
