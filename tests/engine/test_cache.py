@@ -10,6 +10,7 @@ from contracts.plan import MIB, Limits, Outcome, Plan, Task
 from proxy import settings
 from proxy.engine.cache import Hold, StepCache, key_of
 from proxy.engine.engine import Engine
+from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
 from proxy.sandbox.sandbox import Sandbox, Snapshot
 from proxy.service.sandboxing import open_engine
@@ -20,7 +21,8 @@ LIMITS = Limits(wall_ms=60_000, cpu_ms=60_000, memory_bytes=64 * MIB, pids=16, o
 
 @pytest.fixture(scope="module")
 async def pool():
-    async with connect() as docker, open_engine(docker, settings.load(), secrets.token_hex(8), print) as engine:
+    toolchains, owner = load_toolchains(""), secrets.token_hex(8)
+    async with connect() as docker, open_engine(docker, settings.load(), toolchains, owner, print) as engine:
         yield engine.pool
 
 
