@@ -7,7 +7,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("all")])
+        items[:] = [item for item in items if not item.get_closest_marker("all")]
+
+
 def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests that need more than the core image")
     parser.addoption("--emulated", action="store_true", help="the engine is under emulation, and so is slow")
 
 

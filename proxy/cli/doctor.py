@@ -8,14 +8,18 @@ from pathlib import Path
 import click
 
 from contracts.errors import SandboxUnavailableError, SetupError
+from contracts.judge0 import Status
 from contracts.plan import CORE_IMAGE
 from proxy.cli import logs, options, terminal
 from proxy.engine.engine import Engine
 from proxy.engine.probes import RUNTIME, probe_limits
+from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import address_of, connect
 from proxy.service.sandboxing import open_engine
+from proxy.service.self_tests import self_test
 from proxy.settings import Settings
+from proxy.submissions.judge import Judge
 
 
 def _say(good: bool, text: str) -> bool:
@@ -24,15 +28,16 @@ def _say(good: bool, text: str) -> bool:
 
 
 @click.command()
+@click.option("--languages", is_flag=True, help="Also run the self-test of each installed language.")
 @options.env_file
-def doctor(env_file: Path | None) -> None:
+def doctor(languages: bool, env_file: Path | None) -> None:
     """Check the Docker engine, and run into each limit to see that it holds."""
     logs.configure("text", logging.CRITICAL)
-    if not terminal.run(_examine(options.load_settings(env_file))):
+    if not terminal.run(_examine(options.load_settings(env_file), languages)):
         raise SystemExit(1)
 
 
-async def _examine(settings: Settings) -> bool:
+async def _examine(settings: Settings, languages: bool) -> bool:
     async with AsyncExitStack() as stack:
         try:
             toolchains = load_toolchains(settings.server.languages_dir)
@@ -46,7 +51,10 @@ async def _examine(settings: Settings) -> bool:
                 )
             container = await engine.pool.warm(CORE_IMAGE)
             _say(True, f"cgroup v{container.cgroup_version}, image {container.image_tag}")
-            return await _check_limits(engine)
+            catalogue = Catalogue(toolchains.languages, engine.pool.images)
+            return await _check_limits(engine) and (
+                not languages or await _check_languages(engine, catalogue, settings)
+            )
         except SetupError as error:
             return _say(False, str(error))
         except SandboxUnavailableError as error:
@@ -61,3 +69,15 @@ async def _check_limits(engine: Engine) -> bool:
         click.echo("note  This kernel keeps no peak of memory or processes, so those stats come from samples")
         click.echo("      and rusage. The limits hold all the same. Linux 6.1 and newer keep both.")
     return all(finding.enforced for finding in findings)
+
+
+async def _check_languages(engine: Engine, catalogue: Catalogue, settings: Settings) -> bool:
+    judge, passed = Judge(engine, catalogue, settings, count=lambda results: None), []
+    for language in filter(catalogue.is_installed, catalogue.by_key.values()):
+        result = await self_test(judge, language, settings)
+        text = catalogue.name(language)
+        if result.status is not Status.ACCEPTED:
+            shown = (result.compile_output or result.stderr or result.stdout or b"").decode(errors="replace")
+            text += f": {result.status.description}. {result.message or ''}\n{shown[:2000].rstrip()}"
+        passed.append(_say(result.status is Status.ACCEPTED, text))
+    return all(passed)

@@ -9,6 +9,7 @@ Both are tagged with the hash of what makes them, so each is rebuilt exactly whe
 import asyncio
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -65,7 +66,8 @@ class Images:
         self._docker = docker
         self._recipes = recipes
         self._hashes = {name: self._hash(name) for name in recipes}
-        self._tags: set[str] = set()
+        self._tags: list[str] = []
+        self._building = {name: asyncio.Lock() for name in recipes}
         self.architecture = ""
         self.installed: dict[str, Image] = {}
 
@@ -92,7 +94,7 @@ class Images:
                 labels = (image["Labels"] or {}).items()
                 versions = {key.removeprefix(VERSION_LABEL): value for key, value in labels if VERSION_LABEL in key}
                 installed[name] = Image(name, recipe_hash, image["Size"], versions)
-        self._tags, self.installed = set(tagged), installed
+        self._tags, self.installed = list(tagged), installed
 
     def _is_current(self, image: Image | None) -> bool:
         return image is not None and image.recipe_hash == self._hashes[image.name]
@@ -133,8 +135,11 @@ class Images:
         return base_image.TAG
 
     async def _build_toolchain(self, name: str, progress: Progress) -> None:
-        if self.is_current(name):
-            return
+        async with self._building[name]:
+            if not self.is_current(name):
+                await self._run_recipe(name, progress)
+
+    async def _run_recipe(self, name: str, progress: Progress) -> None:
         recipe = self._recipes[name]
         async with builder.workshop(self._docker, await self._starting_point(name, progress)) as container:
             await builder.put(container, {path: text.encode() for path, text in recipe.files.items()})
@@ -145,6 +150,22 @@ class Images:
             progress("Saving the image")
             await builder.commit(container, Image(name, self._hashes[name]).toolchain_tag, labels)
         await self.refresh()
+
+    async def prune(self) -> tuple[list[str], int]:
+        """Removes what newer builds of these recipes have replaced. Returns the tags, and the bytes freed."""
+        await self.refresh()
+        kept = {tag for image in self.installed.values() for tag in (image.tag, image.toolchain_tag)}
+        ours = {tag.partition(":")[0] for tag in kept}
+        before, removed = await self._layers_bytes(), []
+        for tag in reversed(self._tags):
+            if tag not in kept and tag.partition(":")[0] in ours:
+                with suppress(DockerError):  # a running server still uses it
+                    await self._docker.images.delete(tag)
+                    removed.append(tag)
+        return removed, before - await self._layers_bytes()
+
+    async def _layers_bytes(self) -> int:
+        return int((await self._docker._query_json("system/df"))["LayersSize"])
 
     def has_runner(self, image: Image) -> bool:
         return image.tag in self._tags

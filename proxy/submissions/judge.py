@@ -8,6 +8,7 @@ import structlog
 
 from contracts.errors import InputError, SandboxUnavailableError
 from contracts.judge0 import Filesystem, Record, Result, Status, Submission
+from contracts.languages import Language
 from contracts.plan import Plan, TaskResult
 from proxy.engine.cache import Hold
 from proxy.engine.engine import Engine, Results
@@ -20,6 +21,7 @@ from proxy.settings import Settings
 log = structlog.get_logger()
 
 TRIES = 3
+QUICK_BYTES = 100_000
 OUTAGE_SECONDS = 30
 """How long a submission waits for the sandbox to come back: enough for the engine to restart."""
 
@@ -35,8 +37,8 @@ class Judge:
         self._settings = settings
         self._count = count
 
-    def _program(self, submission: Submission) -> Program:
-        if not (language := self._catalogue.by_id(submission.extra).get(submission.language_id)):
+    def _program(self, submission: Submission, language: Language | None = None) -> Program:
+        if not (language := language or self._catalogue.by_id(submission.extra).get(submission.language_id)):
             raise InputError(f"The language with id {submission.language_id} is no longer served")
         # Its zip passed MAX_EXTRACT_SIZE when it came, and that may have been lowered since.
         return judging.program_of(submission, language, max_extract_kb=2**31)
@@ -49,11 +51,17 @@ class Judge:
         except InputError:
             return None
 
-    async def judge(self, submission: Submission, hold: Hold | None) -> tuple[Result, Filesystem | None]:
+    async def judge(
+        self, submission: Submission, hold: Hold | None, language: Language | None = None
+    ) -> tuple[Result, Filesystem | None]:
         """Never fails: a fault of ours is the status Internal Error."""
         try:
+            if submission.additional_files or len(submission.source_code or b"") > QUICK_BYTES:
+                code = await asyncio.to_thread(self._program, submission, language)
+            else:
+                code = self._program(submission, language)
             with Hold() as own:
-                return await self._judge(submission, hold or (own if submission.number_of_runs > 1 else None))
+                return await self._judge(submission, code, hold or (own if submission.number_of_runs > 1 else None))
         except (_FaultError, InputError) as error:
             log.error("submission_failed", cause=str(error))
             return Result(status=Status.INTERNAL_ERROR, message=str(error)), None
@@ -61,10 +69,10 @@ class Judge:
             log.exception("submission_failed")
             return Result(status=Status.INTERNAL_ERROR, message="Internal error. The server's log has it."), None
 
-    async def _judge(self, submission: Submission, hold: Hold | None) -> tuple[Result, Filesystem | None]:
+    async def _judge(
+        self, submission: Submission, code: Program, hold: Hold | None
+    ) -> tuple[Result, Filesystem | None]:
         settings = self._settings.catalogue(submission.extra)
-        large = submission.additional_files or len(submission.source_code or b"") > 100_000
-        code = await asyncio.to_thread(self._program, submission) if large else self._program(submission)
         plan = judging.plan_of(submission, code, settings)
         runs: list[Result] = []
         while len(runs) < submission.number_of_runs and (not runs or runs[-1].status is Status.ACCEPTED):
