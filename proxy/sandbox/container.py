@@ -43,8 +43,9 @@ CAPABILITIES = {
 MASKED_PATHS = (
     *("/proc/sched_debug", "/proc/timer_list", "/proc/timer_stats", "/proc/latency_stats"),
     *("/proc/keys", "/proc/key-users", "/proc/cmdline", "/proc/kallsyms", "/proc/interrupts"),
+    *("/proc/locks", "/proc/pressure", "/proc/acpi", "/proc/scsi", "/proc/asound"),
 )
-"""Files in a fresh /proc that anyone may read, and that tell of other processes or of the host."""
+"""Paths in a fresh /proc that anyone may read, and that tell of other processes or of the host."""
 
 
 class Capacity(Struct, frozen=True, kw_only=True):
@@ -169,8 +170,7 @@ class Container:
         stack.push_async_callback(_hang_up, stream)
         self.link = Link(stream)
         handshake = self.link.channels[0] = Channel()
-        carrier = asyncio.create_task(self.link.run())
-        carrier.add_done_callback(lambda _: self.stop())
+        carrier = asyncio.create_task(self._carry())
         stack.push_async_callback(asyncio.wait, [carrier])
         stack.callback(carrier.cancel)
 
@@ -183,6 +183,13 @@ class Container:
         (self.cgroup_version,) = wire.NUMBER.unpack(hello)
         self.replenish()
         log.info("container_started", image=self.image_tag, container=self.id[:12])
+
+    async def _carry(self) -> None:
+        try:
+            await self.link.run()
+        finally:
+            # At once: a done callback would come after the lost plans wake, and they would rerun here.
+            self.stop()
 
     def _open_plan(self) -> tuple[int, Channel]:
         """A plan's number, and so its uid, is free again only when the runner says that it is gone."""

@@ -22,11 +22,11 @@
 enum controller { MEMORY, PIDS, CPU, CPUACCT, CONTROLLERS };
 static const char *const v1_roots[] = {ROOT "/memory", ROOT "/pids", ROOT "/cpu", ROOT "/cpuacct"};
 
-uint64_t cgroup_version;
+uint64_t cgroup_version, plan_serial;
 static int parents[CONTROLLERS]; /* above all tasks; the runner is outside it */
 static int own[CONTROLLERS];
 static int entrances[CONTROLLERS]; /* v1: the files that a thread joins through */
-static char own_name[32];
+static char own_name[48];
 
 /* On v2 the four controllers are one directory. On v1 two of them often are, too. */
 static int hierarchies(void)
@@ -141,9 +141,9 @@ void cgroup_prepare(uint64_t memory_bytes, uint64_t pids)
     close(keeper);
 }
 
-void cgroup_create(uint32_t plan, uint64_t task)
+void cgroup_create(uint64_t task)
 {
-    snprintf(own_name, sizeof own_name, "%u.%" PRIu64, plan, task);
+    snprintf(own_name, sizeof own_name, "%" PRIu64 ".%" PRIu64, plan_serial, task);
     for (int i = 0; i < CONTROLLERS; i++) {
         own[i] = i < hierarchies() ? make(parents[i], own_name) : own[0];
         if (!V2)
@@ -267,10 +267,10 @@ void cgroup_remove(void)
 }
 
 /* Removes what the supervisors of a killed plan could not. */
-void cgroup_sweep(uint32_t plan)
+void cgroup_sweep(uint64_t serial)
 {
-    char prefix[16];
-    size_t length = snprintf(prefix, sizeof prefix, "%u.", plan);
+    char prefix[24];
+    size_t length = snprintf(prefix, sizeof prefix, "%" PRIu64 ".", serial);
     for (int i = 0; i < hierarchies(); i++) {
         DIR *listing = fdopendir(must(openat(parents[i], ".", O_DIRECTORY | O_CLOEXEC)));
         if (!listing)

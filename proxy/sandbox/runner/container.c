@@ -30,11 +30,12 @@ static int hidden_directory(void)
 
 static bool needed(const char *mount_point)
 {
-    static const char *const kept[] = {"/", "/dev", "/etc/hosts", "/etc/resolv.conf"};
+    static const char *const kept[] = {"/", "/dev", "/etc/hosts"};
     for (size_t i = 0; i < COUNT(kept); i++)
         if (!strcmp(mount_point, kept[i]))
             return true;
-    return false;
+    /* It names the host's name servers and domains. */
+    return container.share_network && !strcmp(mount_point, "/etc/resolv.conf");
 }
 
 /* Whatever else Docker mounted (/sys, /dev/shm, /dev/mqueue, /dev/pts, an image's volumes) would

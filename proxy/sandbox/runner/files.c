@@ -12,6 +12,8 @@
 #include <linux/openat2.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -112,7 +114,7 @@ struct walk {
     int (*visit)(struct walk *walk, int parent, const char *name, const struct stat *status);
     bool directories_first;
     int archive;
-    uint64_t room;
+    uint64_t room, block_bytes;
     mode_t skipped_modes; /* a regular file with any of these bits is left out */
     int error; /* the first; the walk goes on without the entry that caused it */
     char path[PATH_MAX];
@@ -155,12 +157,20 @@ static void descend(struct walk *walk, int parent, const char *name, int depth)
     closedir(listing);
 }
 
-static void append(int archive, uint64_t mode, uint64_t mtime_ns, const char *path, struct bytes content)
+static void append_head(int archive, uint64_t mode, uint64_t mtime_ns, const char *path, uint64_t size)
 {
-    uint64_t head[] = {mode, mtime_ns, strlen(path) + 1}, size = content.size;
+    uint64_t head[] = {mode, mtime_ns, strlen(path) + 1};
     if (!write_all(archive, head, sizeof head) || !write_all(archive, path, head[2]) ||
-        !write_all(archive, &size, sizeof size) || !write_all(archive, content.data, size))
+        !write_all(archive, &size, sizeof size))
         die("writing an archive");
+}
+
+/* Not through a mapping: that would fill a sparse file's holes, and fail in a full workspace. */
+static void append_content(int archive, int fd, uint64_t size)
+{
+    for (ssize_t sent; size; size -= sent)
+        if ((sent = sendfile(archive, fd, NULL, size)) <= 0)
+            die("copying a file to an archive");
 }
 
 /* Sparse files and hard links count in full, so the archive is bounded whatever the tree holds. */
@@ -169,22 +179,23 @@ static int pack_entry(struct walk *walk, int parent, const char *name, const str
     bool regular = S_ISREG(status->st_mode), link = S_ISLNK(status->st_mode);
     if (regular && status->st_mode & walk->skipped_modes)
         return 0;
-    uint64_t size = 4 * sizeof size + strlen(walk->path) + 1 + (regular || link ? status->st_size : 0);
-    if (size > walk->room)
+    uint64_t size = regular || link ? status->st_size : 0;
+    uint64_t cost = 4 * sizeof size + strlen(walk->path) + 1 + roundup(size, walk->block_bytes);
+    if (cost > walk->room)
         return EFBIG;
-    walk->room -= size;
+    walk->room -= cost;
 
-    char target[PATH_MAX];
-    struct bytes content = {target, link ? must(readlinkat(parent, name, target, sizeof target)) : 0};
+    append_head(walk->archive, status->st_mode, status->st_mtim.tv_sec * BILLION + status->st_mtim.tv_nsec,
+                walk->path, size);
     if (regular) {
         int fd = must(open_beneath(parent, name, O_RDONLY));
-        content = map_file(fd);
+        append_content(walk->archive, fd, size);
         close(fd);
+    } else if (link) {
+        char target[PATH_MAX];
+        if (!write_all(walk->archive, target, must(readlinkat(parent, name, target, sizeof target))))
+            die("writing an archive");
     }
-    append(walk->archive, status->st_mode, status->st_mtim.tv_sec * BILLION + status->st_mtim.tv_nsec,
-           walk->path, content);
-    if (regular)
-        unmap(content);
     return 0;
 }
 
@@ -194,19 +205,19 @@ void files_pick(int root, char **paths, int archive, uint64_t max_bytes)
         struct stat status;
         int fd = open_regular(root, *paths, O_RDONLY, &status);
         int error = fd < 0 ? errno : (uint64_t)status.st_size > max_bytes ? EFBIG : 0;
-        struct bytes content = error ? (struct bytes){"", 0} : map_file(fd);
-        append(archive, error ? (uint64_t)error : status.st_mode, 0, *paths, content);
-        max_bytes -= content.size;
-        unmap(content);
+        uint64_t size = error ? 0 : status.st_size;
+        append_head(archive, error ? (uint64_t)error : status.st_mode, 0, *paths, size);
+        append_content(archive, fd, size);
+        max_bytes -= size;
         if (fd >= 0)
             close(fd);
     }
 }
 
-int files_pack(int root, int archive, uint64_t max_bytes, mode_t skipped_modes)
+int files_pack(int root, int archive, uint64_t max_bytes, uint64_t block_bytes, mode_t skipped_modes)
 {
     struct walk walk = {pack_entry, .directories_first = true, .archive = archive, .room = max_bytes,
-                        .skipped_modes = skipped_modes};
+                        .block_bytes = block_bytes, .skipped_modes = skipped_modes};
     descend(&walk, root, ".", 0);
     return walk.error;
 }

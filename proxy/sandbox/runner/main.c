@@ -17,6 +17,7 @@ static struct plan {
     pid_t pid;  /* 0 when the plan is not open */
     int channel;
     int script; /* what has arrived of its next script, or 0 */
+    uint64_t serial;
 } plans[MAX_PLANS];
 
 /* When the server goes, however it goes, so does the runner, and with it the container. */
@@ -54,12 +55,13 @@ static void open_plan(uint32_t id)
     if (plans[id].pid)
         die("opening plan %u", id);
     int channel;
+    plan_serial++;
     pid_t pid = spawn_with_channel(CLONE_NEWPID, &channel);
     if (!pid) {
         current_plan = id;
         plan_main(channel);
     }
-    plans[id] = (struct plan){pid, channel, 0};
+    plans[id] = (struct plan){pid, channel, 0, plan_serial};
 }
 
 static void drop_snapshot(uint32_t id)
@@ -111,7 +113,7 @@ static void reap_plans(void)
             release(&plan->channel);
             release(&plan->script);
             if (status)
-                cgroup_sweep(current_plan);
+                cgroup_sweep(plan->serial);
             reply(CLOSED, 0, "", 0);
             break;
         }

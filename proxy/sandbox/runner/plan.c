@@ -91,7 +91,8 @@ static int restore(struct reader *body)
 static int save(uint32_t tag, struct reader *body)
 {
     int snapshot = open_snapshot(body, O_WRONLY | O_CREAT | O_EXCL);
-    int error = files_pack(workspace, snapshot, read_number(body), 0);
+    /* A tmpfs holds files in whole pages, and a snapshot has to fit when it is restored. */
+    int error = files_pack(workspace, snapshot, read_number(body), getpagesize(), 0);
     uint64_t size = must(lseek(snapshot, 0, SEEK_CUR));
     close(snapshot);
     reply(DATA, tag, &size, sizeof size);
@@ -111,7 +112,7 @@ static int pack(uint32_t tag, struct reader *body)
     int root = read_number(body) ? scratch : workspace;
     int archive = must(memfd_create("archive", MFD_CLOEXEC));
     uint64_t max_bytes = read_number(body), skipped_modes = read_number(body);
-    int error = files_pack(root, archive, max_bytes, skipped_modes);
+    int error = files_pack(root, archive, max_bytes, 1, skipped_modes);
     reply_with_archive(tag, archive);
     return error;
 }

@@ -58,8 +58,11 @@ struct cgroup_usage {
     uint64_t pids_peak, pids_limit_hits, throttled_periods, throttled_us;
 };
 extern uint64_t cgroup_version;
+/* Counts the plans opened, and names their cgroups. A plan's number is used again, and a cgroup that
+ * outlived its supervisor would then pass its counters to a stranger. */
+extern uint64_t plan_serial;
 void cgroup_prepare(uint64_t memory_bytes, uint64_t pids);
-void cgroup_create(uint32_t plan, uint64_t task);
+void cgroup_create(uint64_t task);
 void cgroup_limit(const struct cgroup_limits *limits);
 pid_t cgroup_spawn(void);
 uint64_t cgroup_cpu_us(void);
@@ -69,12 +72,13 @@ uint64_t cgroup_oom_kills(void);
 bool cgroup_runnable(void);
 struct cgroup_usage cgroup_usage(void);
 void cgroup_remove(void);
-void cgroup_sweep(uint32_t plan);
+void cgroup_sweep(uint64_t serial);
 
 /* files.c: each returns 0 or an errno, and leaves the path at fault in `files_culprit`. */
 extern char files_culprit[];
 int files_unpack(int root, struct reader archive, uid_t owner);
-int files_pack(int root, int archive, uint64_t max_bytes, mode_t skipped_modes);
+/* Each file counts toward `max_bytes` in whole blocks. */
+int files_pack(int root, int archive, uint64_t max_bytes, uint64_t block_bytes, mode_t skipped_modes);
 int files_clear(int root);
 /* Packs the named files. One that cannot be read has an errno in place of its mode. */
 void files_pick(int root, char **paths, int archive, uint64_t max_bytes);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/param.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #define SAMPLE_US 25000
+#define EMPTY_DIRECTORY "/dev/pts" /* once its mount is detached */
 
 struct limits {
     uint64_t wall_us, cpu_us, deadline_us, output_bytes;
@@ -37,6 +39,7 @@ static struct report {
 
 static struct limits limits;
 static struct launch *launch;
+static int input;
 static struct output outputs[2];
 
 static void *allocate(size_t size, int sharing)
@@ -50,9 +53,13 @@ static void *allocate(size_t size, int sharing)
 static void mount_proc(void)
 {
     must(mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, "hidepid=2"));
-    for (char **path = container.masked_paths; *path; path++)
-        if (mount("/dev/null", *path, NULL, MS_BIND, NULL) < 0 && errno != ENOENT)
+    for (char **path = container.masked_paths; *path; path++) {
+        struct stat status;
+        if (stat(*path, &status) < 0 && errno == ENOENT)
+            continue;
+        if (mount(S_ISDIR(status.st_mode) ? EMPTY_DIRECTORY : "/dev/null", *path, NULL, MS_BIND, NULL) < 0)
             die("masking %s", *path);
+    }
 }
 
 /* Programs reopen their streams through /dev/stdout, so the pipe has to be theirs. */
@@ -66,13 +73,24 @@ static int open_output(struct output *output, uid_t uid)
     return ends[1];
 }
 
-/* A file, so that it can be mapped and measured; written here, so that it is not the task's memory. */
-static void fill_input(int fd, struct bytes content)
+/* A file, so that it can be mapped and measured. The program gets it for reading only, because
+ * before Linux 6.7 a sealed file that is open for writing cannot be mapped as shared. */
+static int open_input(void)
 {
-    if (!write_all(fd, content.data, content.size))
+    char path[32];
+    input = must(memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    must(fchmod(input, 0444));
+    snprintf(path, sizeof path, "/proc/self/fd/%d", input);
+    return must(open(path, O_RDONLY | O_CLOEXEC));
+}
+
+/* Written here, so that it is not the task's memory. */
+static void fill_input(struct bytes content)
+{
+    if (!write_all(input, content.data, content.size))
         die("writing stdin");
-    must(fcntl(fd, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK));
-    must(lseek(fd, 0, SEEK_SET));
+    must(fcntl(input, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK));
+    close(input);
 }
 
 static uint32_t read_task(struct reader script, struct program *program, bool *merge_stderr)
@@ -92,7 +110,7 @@ static uint32_t read_task(struct reader script, struct program *program, bool *m
     program->candidates = read_texts(&body);
     program->argv = read_texts(&body);
     program->environment = read_texts(&body);
-    fill_input(program->streams[0], read_bytes(&body));
+    fill_input(read_bytes(&body));
     errno = EPROTO;
     if (body.broken)
         die("reading a task");
@@ -248,11 +266,11 @@ void task_main(int channel, uid_t uid, uint64_t number)
 {
     /* Everything that does not depend on the task comes first: it is done while none is waiting. */
     mount_proc();
-    cgroup_create(current_plan, number);
+    cgroup_create(number);
     launch = allocate(sizeof *launch, MAP_SHARED);
     int children = watch_children();
     struct program program = {.uid = uid};
-    program.streams[0] = must(memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    program.streams[0] = open_input();
     program.streams[1] = open_output(&outputs[0], uid);
     program.streams[2] = open_output(&outputs[1], uid);
 
