@@ -1,0 +1,56 @@
+import pytest
+
+from proxy.sandbox.docker import connect
+from tests.sandbox.inspector import Inspector
+from tests.sandbox.tasks import SOURCES, Program
+from tests.support.server import Server
+
+EMULATION_SLOWDOWN = 20
+
+
+@pytest.fixture(scope="session")
+def slowdown(pytestconfig):
+    return EMULATION_SLOWDOWN if pytestconfig.getoption("--emulated") else 1
+
+
+async def running(directory, **values):
+    server = Server(directory, **values)
+    try:
+        yield await server.start()
+    finally:
+        await server.stop()
+
+
+@pytest.fixture(scope="session")
+async def server(tmp_path_factory, slowdown):
+    """Time limits that no test meets, and the default for every other limit.
+
+    It is not the server that other folders share, because these tests kill its container."""
+    seconds = 60 * slowdown
+    limits = {"WALL_TIMEOUT_MS": seconds * 1000, "CPU_TIME_LIMIT_SECS": seconds, "OVERALL_TIMEOUT_MS": seconds * 3000}
+    async for started in running(tmp_path_factory.mktemp("patient"), **limits):
+        yield started
+
+
+@pytest.fixture(scope="session")
+async def timed_server(tmp_path_factory, slowdown):
+    """The default limits on a task's time. Its programs sleep or spin by the clock, which emulation does not slow."""
+    values = {"OVERALL_TIMEOUT_MS": 180_000 * slowdown, "MAX_CONCURRENCY": 16}
+    async for started in running(tmp_path_factory.mktemp("timed"), **values):
+        yield started
+
+
+@pytest.fixture(scope="session")
+async def docker():
+    async with connect() as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def inspector(docker, server, slowdown):
+    return Inspector(docker, server, 60 * slowdown)
+
+
+@pytest.fixture(scope="session")
+async def conduct(server):
+    return await Program.compile(server, (SOURCES / "conduct.c").read_text())

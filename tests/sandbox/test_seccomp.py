@@ -1,0 +1,128 @@
+"""What each profile does with each kind of system call. Calls are named, and the sandbox's compiler numbers them."""
+
+import platform
+import signal
+
+import pytest
+
+from tests.sandbox.tasks import Program, act, beside_a_neighbour, ending, output_of
+
+KILL, ALLOW, ENOSYS = "kill", "allow", "ENOSYS"
+NAMESPACES = "NS CGROUP UTS IPC USER PID NET".split()
+SOURCE = """
+#include <errno.h>
+#include <linux/netlink.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/personality.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    int pair[2], self = getpid();
+    long result = 0;
+    switch (atoi(argv[1])) {
+        CASES
+    }
+    if (getpid() == self)
+        printf("%s", result < 0 ? strerrorname_np(errno) : "allow");
+}
+"""
+
+
+def bare(names):
+    return [f"syscall(SYS_{name}, 0L, 0L, 0L, 0L, 0L, 0L)" for name in names.split()]
+
+
+# A family's calls, and what becomes of them under compile_v2 and under native_v2.
+FAMILIES = {
+    "mounts": (
+        bare("mount umount2 pivot_root chroot move_mount open_tree fsopen fsconfig fsmount fspick mount_setattr"),
+        KILL,
+        KILL,
+    ),
+    "namespaces": (
+        bare("unshare setns") + [f"syscall(SYS_clone, CLONE_NEW{kind} | SIGCHLD, 0L)" for kind in NAMESPACES],
+        KILL,
+        KILL,
+    ),
+    "other processes": (bare("ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd kcmp"), KILL, KILL),
+    "modules": (bare("init_module finit_module delete_module kexec_load kexec_file_load"), KILL, KILL),
+    "keyrings": (bare("add_key request_key keyctl"), KILL, KILL),
+    "file handles": (bare("name_to_handle_at open_by_handle_at"), KILL, KILL),
+    "kernel hooks": (bare("bpf perf_event_open userfaultfd fanotify_init fanotify_mark"), KILL, KILL),
+    "swap and reboot": (bare("swapon swapoff reboot"), KILL, KILL),
+    "new processes": (["fork()", "vfork() ?: (_exit(0), 0)", "syscall(SYS_clone, SIGCHLD, 0L)"], ALLOW, KILL),
+    "clone3": (bare("clone3"), ENOSYS, KILL),
+    "io_uring": (bare("io_uring_setup io_uring_enter io_uring_register"), ENOSYS, ENOSYS),
+    "usual sockets": (
+        [
+            "socket(AF_UNIX, SOCK_STREAM, 0)",
+            "socket(AF_INET, SOCK_STREAM, 0)",
+            "socket(AF_INET6, SOCK_DGRAM, 0) < 0 && errno != EAFNOSUPPORT ? -1 : 0",
+            "socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE)",
+            "socketpair(AF_UNIX, SOCK_STREAM, 0, pair)",
+        ],
+        ALLOW,
+        KILL,
+    ),
+    "other sockets": (
+        [
+            *(f"socket(AF_{kind}, SOCK_DGRAM, 0)" for kind in "UNSPEC AX25 KEY PACKET ALG VSOCK".split()),
+            "socket(AF_NETLINK, SOCK_RAW, NETLINK_NETFILTER)",
+            "socketpair(AF_TIPC, SOCK_STREAM, 0, pair)",
+            "syscall(SYS_socket, 1L << 32 | AF_PACKET, SOCK_DGRAM, 0L)",  # the kernel reads only the low half
+        ],
+        KILL,
+        KILL,
+    ),
+    "ordinary calls": ([*bare("getppid sched_yield getrandom"), "personality(0xffffffff)"], ALLOW, ALLOW),
+    "unlisted calls": (
+        [*bare("syslog acct quotactl settimeofday mbind"), "personality(ADDR_NO_RANDOMIZE)"],
+        ENOSYS,
+        ENOSYS,
+    ),
+}
+if platform.machine() == "x86_64":  # on aarch64 only a 32-bit executable can use another ABI
+    FAMILIES["the x32 ABI"] = (["syscall(__X32_SYSCALL_BIT | SYS_getpid)"], KILL, KILL)
+    FAMILIES["the i386 ABI"] = (['({ asm volatile("int $0x80" : "=a"(result) : "a"(-1)); result; })'], KILL, KILL)
+CALLS = [call for calls, *_ in FAMILIES.values() for call in calls]
+
+
+@pytest.fixture(scope="module")
+async def caller(server):
+    cases = "\n".join(f"case {number}: result = {call}; break;" for number, call in enumerate(CALLS))
+    return await Program.compile(server, SOURCE.replace("CASES", cases))
+
+
+def fate(result):
+    if ending(result) == ("policy_violation", 128 + signal.SIGSYS):
+        return KILL
+    return output_of(result)
+
+
+@pytest.mark.parametrize("profile", ["compile_v2", "native_v2"])
+@pytest.mark.parametrize("family", FAMILIES)
+async def test_each_call_meets_its_profiles_fate(server, caller, family, profile):
+    calls, under_compile, under_native = FAMILIES[family]
+    tasks = [act(CALLS.index(call), sandbox_profile=profile) for call in calls]
+    results = await beside_a_neighbour(server, caller.execute(server, *tasks))
+    expected = under_compile if profile == "compile_v2" else under_native
+    assert dict(zip(calls, map(fate, results), strict=True)) == dict.fromkeys(calls, expected)
+
+
+async def test_a_profile_holds_across_exec(server, caller):
+    task = {"cmd": "env", "args": ["./program", str(CALLS.index("fork()"))], "sandbox_profile": "native_v2"}
+    (result,) = await caller.execute(server, task)
+    assert fate(result) == KILL
+
+
+async def test_a_violation_in_one_thread_ends_them_all(server):
+    script = "import ctypes, threading; threading.Thread(target=ctypes.CDLL(None).unshare, args=[0]).start()"
+    (result,) = await server.execute({"cmd": "python3", "args": ["-c", script]})
+    assert fate(result) == KILL
