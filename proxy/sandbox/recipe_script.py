@@ -24,6 +24,7 @@ pip=(python3 -m pip)
 if ! "${pip[@]}" --version &>/dev/null; then
     apt-get update
     apt-get download python3-pip-whl
+    apt-get clean
     rm -rf /var/lib/apt/lists/*
     dpkg --extract python3-pip-whl_*.deb /tmp/pip
     pip=(python3 "$(echo /tmp/pip/usr/share/python-wheels/pip-*.whl)/pip")
