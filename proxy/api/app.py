@@ -14,6 +14,7 @@ from contracts.errors import SetupError
 from proxy.api import access, faber, judge0, operations
 from proxy.api.context import SERVICE
 from proxy.api.faber import execute, files
+from proxy.api.grading import routes as grading
 from proxy.api.judge0 import information, languages, submissions
 from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
@@ -70,7 +71,7 @@ async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
 def make_app(service: Service) -> web.Application:
     app = web.Application(middlewares=[_around])
     app[SERVICE] = service
-    app.add_routes([*execute.routes, *files.routes, *operations.routes])
+    app.add_routes([*execute.routes, *files.routes, *operations.routes, *grading.routes])
     app.add_routes([*submissions.routes, *languages.routes, *information.routes])
     return app
 

@@ -7,6 +7,7 @@ from contracts.errors import InputError, QueueFullError, SandboxUnavailableError
 from proxy.service.drain import ShuttingDownError
 from proxy.store.files import StoreFullError
 
+ENCODER = msgspec.json.Encoder(enc_hook=str)  # for a float that is not finite
 RETRY_AFTER = {"Retry-After": "1"}
 STATUS_AND_CODE = {
     InputError: (422, "invalid_request"),
@@ -40,7 +41,7 @@ def refusal_of(error: Exception) -> RefusedError:
 
 def json_reply(value: object, status: int = 200) -> web.Response:
     return web.Response(
-        body=msgspec.json.encode(value),
+        body=ENCODER.encode(value),
         status=status,
         content_type="application/json",
         charset="utf-8",

@@ -1,8 +1,11 @@
 """Comparing a program's output with what was expected."""
 
 import codecs
+import math
 import re
+import sys
 
+NUMBER = re.compile(rb"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
 BLANK = b" \t\r\n\v\f\0"
 # The look-behind makes a run of blanks cost one pass, not one for each of its bytes.
 LINE_END_BLANKS = re.compile(rb"(?<![ \t\r\v\f\0])[ \t\r\v\f\0]++(?=\n)")
@@ -15,3 +18,24 @@ def _trimmed(text: bytes) -> bytes:
 def same_lines(output: bytes, expected: bytes) -> bool:
     """Judge0's rule: blanks at the end of a line and blank lines at the end do not count."""
     return output == expected or _trimmed(output) == _trimmed(expected)
+
+
+def close(got: float, wanted: float, tolerance: float | None) -> bool:
+    """The tolerance is absolute up to 1, and relative above. NaN is close to nothing."""
+    if not tolerance or abs(got) > sys.float_info.max:
+        return got == wanted
+    return abs(got - wanted) <= tolerance * max(1, abs(wanted))
+
+
+def _same_token(got: bytes, wanted: bytes, tolerance: float) -> bool:
+    if got == wanted or not (NUMBER.fullmatch(got) and NUMBER.fullmatch(wanted)):
+        return got == wanted
+    finite = math.isfinite(float(got)) and math.isfinite(float(wanted))
+    return finite and close(float(got), float(wanted), tolerance)
+
+
+def same_tokens(output: bytes, expected: bytes, tolerance: float | None) -> bool:
+    got, wanted = output.split(), expected.split()
+    if not tolerance or len(got) != len(wanted):
+        return got == wanted
+    return all(_same_token(*pair, tolerance) for pair in zip(got, wanted, strict=True))

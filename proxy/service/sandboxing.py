@@ -24,17 +24,19 @@ log = structlog.get_logger()
 
 def _capacity(settings: Settings) -> Capacity:
     workers, workspace_bytes = settings.judge0.count, settings.server.workspace_max_bytes
+    slots = settings.faber.max_concurrency
+    held = HOLDS_PER_WORKER * workers + 2 * slots  # grading holds a submission and a checker
     demands = [
         (PROBE_WIDTH, PROBE_LIMITS),
-        (settings.faber.max_concurrency, settings.faber.task_limits()),
-        (workers, settings.judge0.compile_limits()),
+        (slots, settings.faber.task_limits()),
+        (workers + slots, settings.judge0.compile_limits()),  # grading compiles in a slot
     ]
     return Capacity(
         tasks=sum(count for count, _ in demands),
         task_memory_bytes=sum(count * limits.memory_bytes for count, limits in demands),
         task_pids=sum(count * limits.pids for count, limits in demands),
         workspace_bytes=workspace_bytes,
-        snapshot_bytes=settings.server.step_cache_max_bytes + HOLDS_PER_WORKER * workers * workspace_bytes,
+        snapshot_bytes=settings.server.step_cache_max_bytes + held * workspace_bytes,
     )
 
 

@@ -11,6 +11,7 @@ from proxy.engine.probes import probe_limits
 from proxy.engine.slots import Slots
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import load_toolchains
+from proxy.programs import Programs
 from proxy.sandbox.builder import Progress
 from proxy.sandbox.docker import connect
 from proxy.service.drain import Drain
@@ -40,6 +41,7 @@ class Service:
         self.metrics = Metrics(self.slots, engine.cache)
         self.files = FileStore(database, DEFAULT_CLASS, settings.faber)
         self.submissions = SubmissionStore(database, DEFAULT_CLASS)
+        self.programs = Programs(engine, self.metrics.count)
         self.judge = Judge(engine, catalogue, settings, self.metrics.count)
         self.callbacks = Callbacks(self.submissions, settings.judge0)
         worker = Worker(self.submissions, self.judge)

@@ -9,6 +9,7 @@ from dotenv.parser import parse_stream
 
 from contracts.errors import SetupError
 from proxy.settings.faber import FaberSettings
+from proxy.settings.grading import GradingSettings
 from proxy.settings.judge0 import ExtraSettings, Judge0Settings
 from proxy.settings.server import AccessSettings, ServerSettings
 
@@ -19,6 +20,7 @@ class Settings(msgspec.Struct, frozen=True):
     faber: FaberSettings
     judge0: Judge0Settings
     extra: ExtraSettings
+    grading: GradingSettings
 
     def catalogue(self, extra: bool) -> Judge0Settings:
         return self.extra if extra else self.judge0

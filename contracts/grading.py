@@ -1,0 +1,187 @@
+"""The grading API on the wire. docs/grading.md describes each field."""
+
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+MAX_CASES = 1000
+Source = Annotated[str, Meta(max_length=1_000_000)]
+Tolerance = Annotated[float, Meta(ge=0)]
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"
+    WRONG_ANSWER = "wrong_answer"
+    TIME_LIMIT = "time_limit"
+    MEMORY_LIMIT = "memory_limit"
+    OUTPUT_LIMIT = "output_limit"
+    RESTRICTED_FUNCTION = "restricted_function"
+    RUNTIME_ERROR = "runtime_error"
+    COMPILE_ERROR = "compile_error"
+    JUDGE_ERROR = "judge_error"
+    SKIPPED = "skipped"
+
+
+class GradeRequest(Struct, frozen=True, kw_only=True):
+    language: str | int
+    stop_on_failure: bool = False
+    preview: bool = False
+    sandbox_profile: str | None = None
+
+
+class StdioCase(Struct, frozen=True):
+    stdin: str = ""
+    expected: str | None = None
+    public: bool = True
+
+
+class TextComparison(Struct, frozen=True, forbid_unknown_fields=True):
+    mode: Literal["lines", "exact", "tokens"] = "lines"
+    tolerance: Tolerance | None = None
+
+
+class Checker(Struct, frozen=True):
+    language: str | int
+    source: Source
+    files: dict[str, str] = {}
+    """Put beside its source: testlib.h, for one."""
+
+
+class StdioRequest(GradeRequest, frozen=True, kw_only=True):
+    source: Source
+    cases: Annotated[list[StdioCase], Meta(min_length=1, max_length=MAX_CASES)]
+    compare: TextComparison | None = None
+    checker: Checker | None = None
+
+
+class Parameter(Struct, frozen=True):
+    name: str
+    type: str
+
+
+class Function(Struct, frozen=True):
+    name: str
+    returns: str
+    params: Annotated[list[Parameter], Meta(max_length=20)] = []
+
+
+class FunctionCase(Struct, frozen=True, kw_only=True):
+    """Each side is an object, or a string of JSON as a raw editor holds it."""
+
+    input: dict[str, Any] | str = {}
+    expected: dict[str, Any] | str
+    public: bool = True
+
+
+class ValueComparison(Struct, frozen=True, forbid_unknown_fields=True):
+    tolerance: Tolerance | None = None
+    unordered: bool | Literal["deep"] = False
+
+
+class FunctionRequest(GradeRequest, frozen=True, kw_only=True):
+    source: Source
+    function: Function
+    cases: Annotated[list[FunctionCase], Meta(min_length=1, max_length=MAX_CASES)]
+    compare: ValueComparison | None = None
+
+
+class StarterRequest(Struct, frozen=True):
+    language: str | int
+    function: Function
+
+
+class StarterReply(Struct, frozen=True):
+    source: str
+    skeleton: FunctionCase
+
+
+class ResolverRequest(Struct, frozen=True):
+    language: str | int
+    source: Source
+    func_name: str = "main"
+    files: Annotated[dict[str, str], Meta(max_length=1000)] = {}
+    sandbox_profile: str | None = None
+
+
+class Block(Struct, frozen=True):
+    text: Source
+    indent: Annotated[int, Meta(ge=0, le=50)] = 0
+    faded: str | None = None
+    entered: Source | None = None
+
+
+class Learner(Struct, frozen=True):
+    type: Literal["write_code", "fix_code", "parsons", "pseudocode", "faded_parsons"]
+    code: Source | None = None
+    blocks: Annotated[list[Block], Meta(max_length=1000)] | None = None
+
+
+class Assertion(Struct, frozen=True):
+    code: Source
+    name: str = ""
+    public: bool = True
+
+
+class AssertionsRequest(GradeRequest, frozen=True, kw_only=True):
+    pre_code: Source | None = None
+    learner: Learner
+    post_code: Source | None = None
+    tests: Annotated[list[Assertion], Meta(min_length=1, max_length=MAX_CASES)]
+
+
+class Finding(Struct, frozen=True):
+    code: str
+    case: int | None
+    """Counted from 0."""
+    message: str
+
+
+class CaseReply(Struct, frozen=True, kw_only=True):
+    """A private case has the first four fields alone."""
+
+    verdict: Verdict
+    public: bool = True
+    cpu_ms: int = 0
+    memory_bytes: int = 0
+    name: str | UnsetType = UNSET
+    code: str | UnsetType = UNSET
+    stdin: str | UnsetType = UNSET
+    input: dict[str, Any] | UnsetType = UNSET
+    expected: Any = UNSET
+    output: Any = UNSET
+    actual: Any = UNSET
+    stdout: str | UnsetType = UNSET
+    stderr: str | UnsetType = UNSET
+    exit_code: int | UnsetType = UNSET
+    message: str | UnsetType = UNSET
+    truncated: bool | UnsetType = UNSET
+
+
+class GradeReply(Struct, frozen=True, kw_only=True):
+    verdict: Verdict
+    score: float
+    compile_output: str | None
+    warnings: list[Finding]
+    cases: list[CaseReply]
+
+
+class LocatedError(Struct, frozen=True, kw_only=True):
+    name: str
+    traceback: str
+    part: Literal["boilerplate", "pre_code", "learner", "post_code", "tests"] | None = None
+    line: int | None = None
+    """Counted from 1 within the part, or within the one test."""
+    code: str | None = None
+
+
+class AssertionsReply(GradeReply, frozen=True, kw_only=True):
+    stdout: str
+    source: str
+    error: LocatedError | None
+
+
+class VerifyReply(Struct, frozen=True):
+    ok: bool
+    findings: list[Finding]
+    report: GradeReply

@@ -1,0 +1,1 @@
+"""The grading dialect. It has Faber's key and Faber's shape of error."""

@@ -1,0 +1,79 @@
+"""What runs beside a submission: the folders of resolvers/, each with a TOML file for a kind of problem."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import jinja2
+import msgspec
+
+import resolvers
+from contracts.errors import InputError
+from contracts.languages import Language
+from contracts.plan import File
+from proxy.judging.program import Program, words_of
+
+ROOT = Path(resolvers.__file__).parent
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(ROOT),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    auto_reload=False,
+)
+TEMPLATES.filters["sub"] = lambda text, pattern, replacement: re.sub(pattern, replacement, text, flags=re.MULTILINE)
+
+
+class Harness(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What it leaves out of these is as in the language's own file."""
+
+    compile: str | None = None
+    run: str | None = None
+    env: dict[str, str] = {}
+    not_code: str = "(?!)"
+    """A pattern for comments and string literals."""
+
+    def program(self, language: Language, files: dict[str, str]) -> Program:
+        names = {"source_file": language.source_file or "", "main_class": "Main"}
+        return Program(
+            msgspec.structs.replace(language, env=language.env | self.env),
+            tuple(File(path, text.encode()) for path, text in files.items()),
+            words_of(language.compile if self.compile is None else self.compile),
+            words_of(self.run or language.run),
+            names=names,
+        )
+
+    def code_of(self, source: str) -> str:
+        """The source with its comments and strings blanked, and so with everything else where it was."""
+        return re.sub(self.not_code, lambda match: re.sub(r"[^\n]", " ", match[0]), source)
+
+
+H = TypeVar("H", bound=Harness)
+
+
+def languages_with(kind: str) -> list[str]:
+    return sorted(path.parent.name for path in ROOT.glob(f"*/{kind}.toml"))
+
+
+@cache
+def _text(path: str) -> str:
+    return (ROOT / path).read_text(encoding="utf-8")
+
+
+def load(language: Language, kind: str, shape: type[H]) -> H:
+    try:
+        return msgspec.toml.decode(_text(f"{language.key}/{kind}.toml"), type=shape)
+    except FileNotFoundError:
+        raise InputError(f"`language`: this route serves {', '.join(languages_with(kind))}") from None
+
+
+def render(language: Language, name: str, context: dict[str, Any]) -> str:
+    """A file of the language's folder, or of another's if its name has one. It is a template if it ends in .j2."""
+    path = name if "/" in name else f"{language.key}/{name}"
+    return TEMPLATES.get_template(path).render(context) if name.endswith(".j2") else _text(path)
+
+
+def clean(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -1,0 +1,65 @@
+"""From results to verdicts, and from the cases' verdicts to the reply."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from contracts.grading import CaseReply, Finding, GradeReply, Verdict
+from contracts.languages import Language
+from contracts.plan import Outcome, TaskResult
+from proxy.grading.session import Graded
+from proxy.judging.program import out_of_memory
+
+SIGXFSZ = 25
+
+
+def failure_of(language: Language, result: TaskResult) -> Verdict | None:
+    """None if the program ran to a clean end, so that it is its answer that decides."""
+    if result.outcome is Outcome.TIMED_OUT:
+        return Verdict.TIME_LIMIT
+    if result.outcome is Outcome.OUTPUT_LIMIT or result.signal == SIGXFSZ:
+        return Verdict.OUTPUT_LIMIT
+    if out_of_memory(language, result):
+        return Verdict.MEMORY_LIMIT
+    if result.outcome is Outcome.POLICY_VIOLATION:
+        return Verdict.RESTRICTED_FUNCTION
+    return Verdict.RUNTIME_ERROR if result.exit_code else None
+
+
+def right_if(condition: bool) -> Verdict:
+    return Verdict.ACCEPTED if condition else Verdict.WRONG_ANSWER
+
+
+def measured(verdict: Verdict, result: TaskResult, **details: Any) -> CaseReply:
+    cpu_ms = round(result.stats.cpu_us / 1000)
+    return CaseReply(verdict=verdict, cpu_ms=cpu_ms, memory_bytes=result.stats.memory_peak_bytes, **details)
+
+
+def case_of(verdict: Verdict, result: TaskResult, share_bytes: int, **details: Any) -> CaseReply:
+    """A case is judged on all of its output, but shows only its share of what a reply may hold."""
+    if max(len(result.stdout), len(result.stderr)) > share_bytes:
+        details["truncated"] = True
+    stdout, stderr = (text[:share_bytes].decode(errors="replace") for text in (result.stdout, result.stderr))
+    return measured(verdict, result, stdout=stdout, stderr=stderr, exit_code=result.exit_code, **details)
+
+
+def _seen(case: CaseReply, public: bool, preview: bool, given: dict[str, Any]) -> CaseReply:
+    if public or preview:
+        return msgspec.structs.replace(case, public=public, **given)
+    return CaseReply(verdict=case.verdict, public=False, cpu_ms=case.cpu_ms, memory_bytes=case.memory_bytes)
+
+
+def reply_of(
+    graded: Graded, given: Sequence[tuple[bool, dict[str, Any]]], preview: bool, warnings: Sequence[Finding] = ()
+) -> GradeReply:
+    """`given` has, for each case, whether it is public and the fields of it that the request gave."""
+    cases = [_seen(case, public, preview, fields) for case, (public, fields) in zip(graded.cases, given, strict=True)]
+    scored = [case for case in cases if not case.public] or cases
+    return GradeReply(
+        verdict=next((case.verdict for case in cases if case.verdict is not Verdict.ACCEPTED), Verdict.ACCEPTED),
+        score=sum(case.verdict is Verdict.ACCEPTED for case in scored) / len(scored),
+        compile_output=graded.compile_output,
+        warnings=list(warnings),
+        cases=cases,
+    )
