@@ -15,7 +15,7 @@ from proxy.judging import java
 
 OPTIONS, ARGUMENTS = "{options}", "{arguments}"
 PLACEHOLDER = re.compile(r"\{(source_file|main_class|memory_mb|heap_mb|stack_kb)\}")
-DEADLINE_FACTOR = 5
+DEADLINE_FACTOR = 20
 """Waiting for a CPU does not count toward a wall limit, so a plan's deadline leaves room for it."""
 
 
