@@ -5,6 +5,7 @@ from typing import Any
 
 from contracts.errors import InputError
 from contracts.languages import Language
+from contracts.plan import File
 from proxy.grading import harnesses
 from proxy.grading.harnesses import Harness
 from proxy.judging.program import Program
@@ -61,5 +62,5 @@ def program_of(language: Language, signature: Signature, source: str) -> Program
         "source": source,
         "has": lambda pattern: bool(re.search(pattern, code, re.MULTILINE)),
     }
-    files = {path: harnesses.render(language, name, context) for path, name in harness.files.items()}
+    files = [File(path, harnesses.render(language, name, context).encode()) for path, name in harness.files.items()]
     return harness.program(language, files)

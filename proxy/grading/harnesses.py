@@ -1,6 +1,7 @@
 """What runs beside a submission: the folders of resolvers/, each with a TOML file for a kind of problem."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -32,14 +33,16 @@ class Harness(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     compile: str | None = None
     run: str | None = None
     env: dict[str, str] = {}
+    source_file: str = ""
+    main_class: str = "Main"
     not_code: str = "(?!)"
     """A pattern for comments and string literals."""
 
-    def program(self, language: Language, files: dict[str, str]) -> Program:
-        names = {"source_file": language.source_file or "", "main_class": "Main"}
+    def program(self, language: Language, files: Sequence[File]) -> Program:
+        names = {"source_file": self.source_file or language.source_file or "", "main_class": self.main_class}
         return Program(
             msgspec.structs.replace(language, env=language.env | self.env),
-            tuple(File(path, text.encode()) for path, text in files.items()),
+            tuple(files),
             words_of(language.compile if self.compile is None else self.compile),
             words_of(self.run or language.run),
             names=names,

@@ -12,6 +12,7 @@ from contracts.grading import CaseReply, Verdict
 from contracts.plan import Profile, Task, TaskResult
 from proxy.engine.cache import Hold
 from proxy.engine.slots import Slots
+from proxy.grading.verdicts import Graded, stopped_at_first_failure
 from proxy.judging import program
 from proxy.judging.program import Program
 from proxy.programs import Programs
@@ -25,11 +26,6 @@ CUT_OFF = "Not graded within GRADE_TIMEOUT_MS"
 class Compiled(NamedTuple):
     ok: bool
     output: str | None = None
-
-
-class Graded(NamedTuple):
-    compile_output: str | None
-    cases: list[CaseReply]
 
 
 class Session:
@@ -93,10 +89,7 @@ class Session:
         except SandboxUnavailableError as error:
             missing = CaseReply(verdict=Verdict.JUDGE_ERROR, message=str(error))
         cases = [judged.get(index, missing) for index in range(count)]
-        if stop_on_failure and compiled.ok:
-            first = next((index for index, case in enumerate(cases) if case.verdict is not Verdict.ACCEPTED), count)
-            cases[first + 1 :] = [CaseReply(verdict=Verdict.SKIPPED)] * (count - first - 1)
-        return Graded(compiled.output, cases)
+        return Graded(compiled.output, stopped_at_first_failure(cases) if stop_on_failure and compiled.ok else cases)
 
     async def _judge_cases(self, count: int, judge_case: JudgeCase, stop: bool, judged: dict[int, CaseReply]) -> None:
         indexes, failed = iter(range(count)), False

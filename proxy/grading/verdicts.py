@@ -1,17 +1,21 @@
 """From results to verdicts, and from the cases' verdicts to the reply."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from contracts.grading import CaseReply, Finding, GradeReply, Verdict
 from contracts.languages import Language
 from contracts.plan import Outcome, TaskResult
-from proxy.grading.session import Graded
 from proxy.judging.program import out_of_memory
 
 SIGXFSZ = 25
+
+
+class Graded(NamedTuple):
+    compile_output: str | None
+    cases: list[CaseReply]
 
 
 def failure_of(language: Language, result: TaskResult) -> Verdict | None:
@@ -42,6 +46,12 @@ def case_of(verdict: Verdict, result: TaskResult, share_bytes: int, **details: A
         details["truncated"] = True
     stdout, stderr = (text[:share_bytes].decode(errors="replace") for text in (result.stdout, result.stderr))
     return measured(verdict, result, stdout=stdout, stderr=stderr, exit_code=result.exit_code, **details)
+
+
+def stopped_at_first_failure(cases: list[CaseReply]) -> list[CaseReply]:
+    """Cases that happened to run beside the failed one are skipped too, so that the reply is always the same."""
+    ran = next((index + 1 for index, case in enumerate(cases) if case.verdict is not Verdict.ACCEPTED), len(cases))
+    return cases[:ran] + [CaseReply(verdict=Verdict.SKIPPED)] * (len(cases) - ran)
 
 
 def _seen(case: CaseReply, public: bool, preview: bool, given: dict[str, Any]) -> CaseReply:

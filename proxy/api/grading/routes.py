@@ -4,12 +4,22 @@ import asyncio
 
 from aiohttp import web
 
-from contracts.grading import FunctionCase, FunctionRequest, StarterReply, StarterRequest, StdioRequest, VerifyReply
+from contracts.grading import (
+    AssertionsRequest,
+    FunctionCase,
+    FunctionRequest,
+    ResolverRequest,
+    StarterReply,
+    StarterRequest,
+    StdioRequest,
+    VerifyReply,
+)
 from proxy.api.context import SERVICE
 from proxy.api.faber import BASE
 from proxy.api.grading.requests import language_of, read, session_of, with_cases_parsed
 from proxy.api.replies import json_reply
-from proxy.grading import function, function_harness, stdio, verify
+from proxy.grading import assertions, function, function_harness, resolver, stdio, verify
+from proxy.grading.assembly import Assembly
 from proxy.judging.signatures import signature_of
 
 routes = web.RouteTableDef()
@@ -58,3 +68,24 @@ async def starter(request: web.Request) -> web.Response:
     )
     language = language_of(request, asked.language, installed=False)
     return json_reply(StarterReply(function_harness.starter_of(language, signature), skeleton))
+
+
+@routes.post(f"{BASE}/grade/resolver")
+async def grade_resolver(request: web.Request) -> web.Response:
+    asked = await read(request, ResolverRequest)
+    session, language = session_of(request, asked.sandbox_profile), language_of(request, asked.language)
+    problem = await asyncio.to_thread(resolver.Problem, session, asked, language)
+    async with request.app[SERVICE].drain.work():
+        output = await problem.grade()
+    return (
+        web.Response(body=output, content_type="application/json") if isinstance(output, bytes) else json_reply(output)
+    )
+
+
+@routes.post(f"{BASE}/grade/assertions")
+async def grade_assertions(request: web.Request) -> web.Response:
+    asked = await read(request, AssertionsRequest)
+    session, language = session_of(request, asked.sandbox_profile), language_of(request, asked.language)
+    assembly = await asyncio.to_thread(Assembly, asked, language)
+    async with request.app[SERVICE].drain.work():
+        return json_reply(await assertions.grade(session, asked, language, assembly))

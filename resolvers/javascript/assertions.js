@@ -1,0 +1,24 @@
+const assertEquals = (() => {
+  const fs = require("fs");
+  const util = require("util");
+
+  class UnitTest {
+    records = fs.openSync("assertions.jsonl", "w");
+
+    // JSON where that says it all, and otherwise as the console would print it.
+    shown(value) {
+      try {
+        if (util.isDeepStrictEqual(JSON.parse(JSON.stringify(value)), value)) return value;
+      } catch {}
+      return util.inspect(value);
+    }
+
+    assertEquals = (actual, expected, test = -1) => {
+      const passed = actual === expected || util.isDeepStrictEqual(actual, expected);
+      const record = { test, passed, actual: this.shown(actual), expected: this.shown(expected) };
+      fs.writeSync(this.records, JSON.stringify(record) + "\n");
+    };
+  }
+
+  return new UnitTest().assertEquals;
+})();
