@@ -1,0 +1,184 @@
+"""What is measured. Every answer is checked."""
+
+import asyncio
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from aiodocker import Docker
+
+from proxy.languages.loader import load_toolchains
+from proxy.sandbox.images import Images
+from proxy.settings.values import CORES
+from scripts.benchmarks import workloads
+from scripts.benchmarks.bare import Bare, bare
+from scripts.benchmarks.go_judge import GoJudge
+from scripts.benchmarks.measure import Samples, expect, fresh, medians, report, saturated, timed
+from scripts.benchmarks.workloads import CPP, CPP_CASES, PYTHON, TOTAL, TOTALS
+from tests.support.server import Server
+
+CLIENTS = 2 * CORES
+BARE_PYTHON = ["python3", "script.py"]
+
+
+class Sections:
+    def __init__(self, server: Server, docker: Docker, images: Images, core: Bare, peer: GoJudge | None) -> None:
+        self._server = server
+        self._docker = docker
+        self._images = images
+        self._core = core
+        self._peer = peer
+
+    async def _task(self, stdout: str, **task: Any) -> None:
+        expect([(each["exit_code"], each["stdout"]) for each in await self._server.execute(task)], [(0, stdout)])
+
+    async def _wait(self, stdout: str, base: str = "", **submission: Any) -> None:
+        reply = await self._server.call("POST", f"{base}/submissions?wait=true", 201, json=submission)
+        expect((reply["status"]["id"], reply["stdout"]) == (3, stdout) or reply, True)
+
+    async def _batch(self, submissions: list[dict[str, Any]], pause: float) -> None:
+        created = await self._server.call("POST", "/submissions/batch", 201, json={"submissions": submissions})
+        tokens = [each["token"] for each in created]
+        while tokens:
+            await asyncio.sleep(pause)
+            polled = await self._server.call("GET", f"/submissions/batch?fields=status_id&tokens={','.join(tokens)}")
+            states = [each["status_id"] for each in polled["submissions"]]
+            expect(max(states) <= 3 or states, True)
+            tokens = [token for token, state in zip(tokens, states, strict=True) if state < 3]
+
+    async def _grade(self, language: str, arguments: list[list[int]]) -> None:
+        cases = [{"input": {"nums": nums}, "expected": {"result": sum(nums)}, "public": False} for nums in arguments]
+        body = {"language": language, "source": fresh(TOTALS[language]), "function": TOTAL, "cases": cases}
+        reply = await self._server.call("POST", "/api/v1/grade/function", json=body)
+        expect(reply["verdict"] == "accepted" or reply, True)
+
+    async def _plain_compile(self) -> Samples:
+        await self._core.write("main.cpp", CPP)
+        expect(await self._core.execute("sh", "-c", workloads.WITHOUT_PCH), b"")
+        return self._core.timed(workloads.PLAIN_COMPILE)
+
+    async def execute(self) -> None:
+        status = Path(f"/proc/{self._server.process.pid}/status").read_text()
+        resident_kb = int(re.findall(r"VmRSS:\s+(\d+)", status)[0])
+        print(f"The idle server's resident memory: {resident_kb * 1024 / 1e6:.0f} MB, target 120")
+        work = "/bin/true through /execute"
+        took = await medians(
+            10,
+            ours=timed(partial(self._task, "", cmd="/bin/true"), 100),
+            bare=self._core.timed(["/bin/true"], 100),
+            exec=timed(partial(self._core.execute, "/bin/true"), 3),
+            container=timed(partial(self._core.in_new_container, "/bin/true"), 2),
+            **({"peer": timed(self._peer.true, 100)} if self._peer else {}),
+        )
+        report(work, took["ours"], "bare", took["bare"], 4)
+        report(work, took["ours"], "docker exec", took["exec"], 1 / 10)
+        report(work, took["ours"], "a container", took["container"], 1 / 25)
+        if self._peer:
+            report(work, took["ours"], "go-judge", took["peer"])
+            python = partial(self._task, "42\n", cmd="python3", args=["script.py"], files={"script.py": PYTHON})
+            took = await medians(
+                6, ours=saturated(python, 200, CLIENTS), peer=saturated(self._peer.python, 200, CLIENTS)
+            )
+            report("Python through /execute, at saturation", took["ours"], "go-judge", took["peer"], 1)
+
+    async def judge0(self) -> None:
+        await self._core.write("script.py", PYTHON)
+        python = partial(self._wait, "42\n", language_id=71, source_code=PYTHON)
+        took = await medians(10, ours=timed(python, 30), bare=self._core.timed(BARE_PYTHON, 30))
+        report("Python, wait=true", took["ours"], "bare", took["bare"], 1.3)
+
+        batch = [{"language_id": 71, "source_code": PYTHON, "expected_output": "42"}] * 20
+        took = await medians(
+            5,
+            waited=saturated(python, 200, CLIENTS),
+            polled=saturated(partial(self._batch, batch, 0.1), 10, CLIENTS),
+            bare=self._core.timed(BARE_PYTHON, 200, CORES),
+        )
+        report("Python, wait=true, at saturation", took["waited"], "bare", took["bare"], 1 / 0.7)
+        report("Python, queued and polled in batches", took["polled"] / len(batch), "bare", took["bare"], 1 / 0.65)
+
+        async def contest() -> None:
+            source = {"language_id": 54, "source_code": fresh(CPP)}
+            await self._batch([source | {"stdin": stdin, "expected_output": out} for stdin, out in CPP_CASES], 0.02)
+
+        peer = {"peer": timed(self._peer.contest)} if self._peer else {}
+        took = await medians(5, ours=timed(contest), plain=await self._plain_compile(), **peer)
+        report("A new C++ source, batch of 20", took["ours"], "one plain compile", took["plain"], 0.4)
+        if peer:
+            report("A new C++ source, batch of 20", took["ours"], "go-judge", took["peer"], 1)
+
+    async def grading(self) -> None:
+        took = await medians(
+            3,
+            hundred=timed(partial(self._grade, "cpp", [[number, 1] for number in range(100)])),
+            thousand=timed(partial(self._grade, "cpp", [[number, 1] for number in range(1000)])),
+            plain=await self._plain_compile(),
+        )
+        report("A new C++ function, 100 cases", took["hundred"], "one plain compile", took["plain"], 1)
+        report("A new C++ function, 1,000 cases", took["thousand"], "100 cases", took["hundred"], 11)
+        for language in TOTALS:
+            sizes = {f"n{size}": timed(partial(self._grade, language, [list(range(size))])) for size in (10**5, 10**6)}
+            took = await medians(1, **sizes)
+            report(f"A million integers, {language}", took["n1000000"], "a tenth as many", took["n100000"], 11)
+
+    async def scaling(self) -> None:
+        """Ten times the work should take no more than ten times as long."""
+
+        def batch(size: int) -> Any:
+            return self._batch([{"language_id": 43, "source_code": "x", "expected_output": "x"}] * size, 0.02)
+
+        works = {
+            "stdin, 20 MB": lambda tenths: self._task(
+                f"{tenths * 2_000_000}\n", cmd="wc", args=["-c"], stdin="x" * (tenths * 2_000_000)
+            ),
+            "output, 1 MB": lambda tenths: self._task(
+                "\0" * (tenths * 100_000), cmd="head", args=[f"-c{tenths * 100_000}", "/dev/zero"]
+            ),
+            "files, 5,000": lambda tenths: self._task(
+                "", cmd="true", files={f"d/{n}": "x" for n in range(tenths * 500)}
+            ),
+            "a batch, 500": lambda tenths: batch(tenths * 50),
+        }
+        for name, work in works.items():
+            took = await medians(3, small=timed(partial(work, 1)), large=timed(partial(work, 10)))
+            report(name, took["large"], "a tenth as much", took["small"], 11)
+
+    async def languages(self) -> None:
+        """Prints the table in docs/languages.md: each self-test as a new source, through wait=true."""
+        rows, comparisons = [], []
+        for key, language in sorted(load_toolchains().languages.items()):
+            if not (image := self._images.installed.get(language.image)) or language.kind not in ("source", "java"):
+                continue
+            test, base, number = (
+                language.self_test,
+                "" if language.ids else "/extra",
+                (language.ids or language.extra_ids)[0],
+            )
+
+            async def run(test: Any = test, base: str = base, number: int = number) -> None:
+                await self._wait(
+                    test.stdout, base, language_id=number, source_code=fresh(test.source), stdin=test.stdin
+                )
+
+            if key in workloads.PLAIN_COMMANDS:
+                command, most = workloads.PLAIN_COMMANDS[key]
+                async with bare(self._docker, image.toolchain_tag) as plain:
+                    await plain.write(language.source_file or "", test.source)
+                    await plain.write("stdin", test.stdin)
+                    took = await medians(2, ours=timed(run), plain=plain.timed(["sh", "-c", command]))
+                comparisons.append((f"A new {key} source", took["ours"], "its plain commands", took["plain"], most))
+            else:
+                took = await medians(3, ours=timed(run))
+            name = (await self._server.call("GET", f"{base}/languages/{number}"))["name"]
+            ids = [", ".join(map(str, ids)) for ids in (language.ids, language.extra_ids)]
+            added = image.size_bytes - self._images.installed["core"].size_bytes
+            size = f"{image.name}, {added / 1e6:,.0f}" if added else image.name
+            rows.append(f"| {name} | `{key}` | {ids[0]} | {ids[1]} | {size} | {took['ours'] * 1000:,.0f} |")
+        print(
+            "| Language | Name | Ids | `/extra` ids | Image, MB above core | ms |\n|---|---|---|---|---|--:|",
+            *rows,
+            sep="\n",
+        )
+        for comparison in comparisons:
+            report(*comparison)
