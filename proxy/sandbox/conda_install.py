@@ -1,6 +1,7 @@
 """Runs inside an image's build: `conda_install.py FOLDER {all|named} SPEC...` installs from conda-forge."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -18,3 +19,4 @@ async def main(folder: str, which: str, *specs: str) -> None:
 
 if __name__ == "__main__":
     asyncio.run(main(*sys.argv[1:]))
+    os._exit(0)  # rattler's threads may still be calling into Python, which crashes if it is shutting down
