@@ -1,11 +1,13 @@
 """Zip files, read and written in memory."""
 
 import io
-import lzma
+import math
 import stat
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import pairwise
 
 from contracts.errors import InputError
 from contracts.paths import check_distinct, workspace_path
@@ -13,27 +15,42 @@ from contracts.plan import KIB, File
 
 MAX_ENTRIES = 10_000
 ENTRY_SIGNATURE = b"PK\x01\x02"
-UTF8_NAME = 0x800
-BROKEN = (
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(EOFError, OSError, RuntimeError, ValueError, OverflowError),
-)
+ENCRYPTED, UTF8_NAME = 0x1, 0x800
+PLACEHOLDER = ".keep"
+"""A workspace is given files alone, so an empty folder gets this one."""
+BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
 
 
-def _path(entry: zipfile.ZipInfo) -> str:
-    """Info-ZIP and macOS write UTF-8 names without saying so, and PowerShell writes backslashes."""
-    name = entry.filename if entry.flag_bits & UTF8_NAME else entry.filename.encode("cp437").decode(errors="replace")
-    return name.replace("\\", "/")
+def _name(entry: zipfile.ZipInfo) -> str:
+    """Info-ZIP and macOS write UTF-8 without saying so, PowerShell backslashes, and some libraries a leading slash."""
+    name = entry.filename
+    if not entry.flag_bits & UTF8_NAME:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/").lstrip("/")
 
 
-def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
-    path, mode = workspace_path(_path(entry)), entry.external_attr >> 16
+def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> File:
+    path, mode = workspace_path(name), entry.external_attr >> 16
     if stat.S_ISLNK(mode):
         raise InputError(f"{path!r} is a symbolic link")
+    if entry.flag_bits & ENCRYPTED:
+        raise InputError(f"{path!r} is encrypted")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without a bound
         raise InputError(f"{path!r} is compressed with a method other than deflate")
     with archive.open(entry) as member:
         return File(path, member.read(entry.file_size + 1), executable=bool(mode & 0o111))
+
+
+def _files(archive: zipfile.ZipFile) -> Iterator[File]:
+    """Of two entries with one name the first counts, as in Judge0."""
+    entries = {_name(entry): entry for entry in reversed(archive.infolist())}
+    # Sorted, a folder comes straight before the first path in it.
+    for name, following in pairwise([*sorted(entries.keys() - {"", "./"}), ""]):
+        if not name.endswith("/"):
+            yield _file(archive, entries[name], name)
+        elif not following.startswith(name):
+            yield File(workspace_path(name + PLACEHOLDER), b"")
 
 
 def unzip(data: bytes, max_kb: int) -> tuple[File, ...]:
@@ -42,12 +59,13 @@ def unzip(data: bytes, max_kb: int) -> tuple[File, ...]:
         raise InputError(f"has more than {MAX_ENTRIES} entries")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            entries = [entry for entry in archive.infolist() if not _path(entry).endswith("/")]
-            if (size := sum(entry.file_size for entry in entries)) > max_kb * KIB:
-                raise InputError(f"unpacks to {size // KIB} KB; MAX_EXTRACT_SIZE is {max_kb}")
-            files = tuple(_file(archive, entry) for entry in entries)
+            if (size := sum(entry.file_size for entry in archive.infolist())) > max_kb * KIB:
+                raise InputError(f"unpacks to {math.ceil(size / KIB)} KB; MAX_EXTRACT_SIZE is {max_kb}")
+            if sum(entry.compress_size for entry in archive.infolist()) > len(data):
+                raise zipfile.BadZipFile("its entries overlap")
+            files = tuple(_files(archive))
     except BROKEN as error:
-        raise InputError(f"is not a readable zip archive: {error}") from None
+        raise InputError(f"is not a readable zip archive: {str(error)[:200]}") from None
     check_distinct([file.path for file in files])
     return files
 

@@ -4,20 +4,21 @@ import codecs
 import math
 import re
 import sys
+from io import BytesIO
+from itertools import zip_longest
 
 NUMBER = re.compile(rb"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
 BLANK = b" \t\r\n\v\f\0"
-# The look-behind makes a run of blanks cost one pass, not one for each of its bytes.
-LINE_END_BLANKS = re.compile(rb"(?<![ \t\r\v\f\0])[ \t\r\v\f\0]++(?=\n)")
-
-
-def _trimmed(text: bytes) -> bytes:
-    return LINE_END_BLANKS.sub(b"", text.removeprefix(codecs.BOM_UTF8).rstrip(BLANK))
 
 
 def same_lines(output: bytes, expected: bytes) -> bool:
     """Judge0's rule: blanks at the end of a line and blank lines at the end do not count."""
-    return output == expected or _trimmed(output) == _trimmed(expected)
+    output, expected = (text.removeprefix(codecs.BOM_UTF8).rstrip(BLANK) for text in (output, expected))
+    if output == expected:
+        return True
+    # Line by line, as one regular expression over megabytes would hold up every other thread.
+    pairs = zip_longest(BytesIO(output), BytesIO(expected))
+    return all(line and other and line.rstrip(BLANK) == other.rstrip(BLANK) for line, other in pairs)
 
 
 def close(got: float, wanted: float, tolerance: float | None) -> bool:

@@ -3,10 +3,15 @@
 import re
 
 DEFAULT_CLASS = "Main"
+SEARCHED_BYTES = 2**20
+"""A search holds up every other thread, so it stops here."""
 # Each alternative also ends at the end of the text or line, so an open comment costs one pass.
 NOT_CODE = re.compile(
-    r'''//[^\n]*+ | /\*.*?(?:\*/|\Z) | """(?:\\.|.)*?(?:"""|\Z) | "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'?'''
-    + " ",
+    r"""//[^\n]*+
+    | /\*.*?(?:\*/|\Z)
+    | "{3} (?:[^"\\]++|\\.|""?(?!"))*+ (?:"{3})?
+    | "(?:[^"\\\n]++|\\.)*+"?
+    | '(?:[^'\\\n]++|\\.)*+'?""",
     re.VERBOSE | re.DOTALL,
 )
 NAME = r"[\w$]{1,60}+(?![\w$])"
@@ -24,7 +29,7 @@ def names_of(source: bytes) -> tuple[str, str]:
     """The source's file name and its main class. `Main` wins if it can be run, as it does in Judge0."""
     package, public, current, runnable = "", None, DEFAULT_CLASS, []
     depth, is_public = 0, False
-    for token in TOKEN.finditer(NOT_CODE.sub(" ", source.decode(errors="replace"))):
+    for token in TOKEN.finditer(NOT_CODE.sub(" ", source[:SEARCHED_BYTES].decode(errors="replace"))):
         if token["brace"]:
             depth += 1 if token["brace"] == "{" else -1
         elif token["main"] and depth <= 1:

@@ -3,19 +3,24 @@
 import asyncio
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from contracts.errors import StoreUnavailableError
 from contracts.judge0 import Filesystem, Record, Result, Status, Submission
+from contracts.plan import MIB
 from proxy.store.database import Database
 from proxy.store.schema import submissions, submitted
 
 PENDING = "pending"
 DAY_SECONDS = 86400
 EXPIRY_BATCH = 500
+GROUP_BYTES = 8 * MIB
+STORE_RETRY_SECONDS = 1
 
 row = submissions.c
 THIS_ROW = row.token == sa.bindparam("this")
@@ -65,6 +70,17 @@ def _selection(parts: Parts) -> sa.Select[*tuple[Any, ...]]:
     return query
 
 
+def _sizes(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
+    """For each row of the query, its token and the length of each large column."""
+    large = (column for column in query.selected_columns if isinstance(column.type, sa.LargeBinary))
+    return query.with_only_columns(row.token, *(sa.func.coalesce(sa.func.length(column), 0) for column in large))
+
+
+def _plausible(tokens: Collection[str]) -> dict[str, list[str]]:
+    """Other text is no token, and is kept from the database, which may refuse it."""
+    return {"tokens": [token for token in tokens if len(token) == 36 and token.isascii() and "\0" not in token]}
+
+
 def _record(found: sa.Row[*tuple[Any, ...]], parts: Parts) -> Record:
     decode = msgspec.msgpack.decode
     return Record(
@@ -86,6 +102,7 @@ class SubmissionStore:
         wanted = row.token.in_(sa.bindparam("tokens", expanding=True))
         every_parts = [Parts(submission, filesystem) for submission in (False, True) for filesystem in (False, True)]
         self._by_tokens = {parts: _selection(parts).where(self._ours, wanted) for parts in every_parts}
+        self._sizes = {parts: _sizes(query) for parts, query in self._by_tokens.items()}
 
     def insert(self, connection: Connection, news: Sequence[New]) -> None:
         common = {"limit_class": self._limit_class, "status_id": Status.IN_QUEUE, "attempts": 0, "callback_tries": 0}
@@ -125,26 +142,40 @@ class SubmissionStore:
 
     async def requeue(self) -> list[tuple[str, str]]:
         """Puts back what was running when the last server ended. Returns all unfinished tokens and batches."""
-
-        def requeue(connection: Connection) -> list[tuple[str, str]]:
-            connection.execute(submissions.update().where(self._ours, UNFINISHED).values(status_id=Status.IN_QUEUE))
-            query = sa.select(row.token, row.batch).where(self._ours, UNFINISHED).order_by(row.id)
-            return [(token, batch) for token, batch in connection.execute(query)]
-
-        return await self.database.write(requeue)
+        running = submissions.update().where(self._ours, UNFINISHED, row.status_id == Status.PROCESSING)
+        put_back = running.values(status_id=Status.IN_QUEUE)
+        with suppress(StoreUnavailableError):  # only the status shown depends on it, and a full disk can still be read
+            await self.database.write(lambda connection: connection.execute(put_back).rowcount)
+        query = sa.select(row.token, row.batch).where(self._ours, UNFINISHED).order_by(row.id)
+        return await self.database.read(lambda connection: [(a, b) for a, b in connection.execute(query)])
 
     async def find(self, tokens: Collection[str], parts: Parts) -> dict[str, Record]:
-        values = {"tokens": [token for token in tokens if len(token) == 36 and token.isascii() and "\0" not in token]}
-        rows = await self.database.read(lambda connection: connection.execute(self._by_tokens[parts], values).all())
+        query, values = self._by_tokens[parts], _plausible(tokens)
+        rows = await self.database.read(lambda connection: connection.execute(query, values).all())
         return {found.token: _record(found, parts) for found in rows}
 
-    async def page(self, offset: int, size: int, parts: Parts) -> tuple[list[Record], int]:
-        """The newest first, and how many there are in all."""
+    async def in_groups(self, tokens: Sequence[str], parts: Parts) -> list[list[str]]:
+        """The tokens in order, cut so that a group's records fit in memory: all together may be gigabytes."""
+        query, values = self._sizes[parts], _plausible(tokens)
+        rows = await self.database.read(lambda connection: connection.execute(query, values).all())
+        sizes = {token: sum(lengths) for token, *lengths in rows}
+        groups: list[list[str]] = [[]]
+        group_bytes = 0
+        for token in tokens:
+            if group_bytes > GROUP_BYTES:
+                groups.append([])
+                group_bytes = 0
+            groups[-1].append(token)
+            group_bytes += sizes.get(token, 0)
+        return groups
 
-        def page(connection: Connection) -> tuple[list[Record], int]:
-            query = _selection(parts).where(self._ours).order_by(row.id.desc()).offset(offset).limit(size)
+    async def page(self, offset: int, size: int) -> tuple[list[str], int]:
+        """Tokens, the newest first, and how many there are in all."""
+
+        def page(connection: Connection) -> tuple[list[str], int]:
+            query = sa.select(row.token).where(self._ours).order_by(row.id.desc()).offset(offset).limit(size)
             total = connection.execute(sa.select(sa.func.count()).where(self._ours)).scalar_one()
-            return [_record(found, parts) for found in connection.execute(query)], total
+            return list(connection.scalars(query)), total
 
         return await self.database.read(page)
 

@@ -51,4 +51,4 @@ class Holds:
         if not self._left[batch]:
             del self._left[batch]
             if hold := self._holds.pop(batch, None):
-                hold.__exit__()
+                hold.release()

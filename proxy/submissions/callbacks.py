@@ -3,7 +3,7 @@
 import asyncio
 import hmac
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import aiohttp
 import msgspec
@@ -13,7 +13,7 @@ from yarl import URL
 from contracts.errors import StoreUnavailableError
 from proxy.judging import fields
 from proxy.settings.judge0 import Judge0Settings
-from proxy.store.submissions import PENDING, Parts, SubmissionStore
+from proxy.store.submissions import PENDING, STORE_RETRY_SECONDS, Parts, SubmissionStore
 from proxy.submissions.targets import Targets
 
 log = structlog.get_logger()
@@ -65,11 +65,11 @@ class Callbacks:
     async def _persist(self, token: str, tries: int, due_at: float | None) -> None:
         while due_at is not None:
             await asyncio.sleep(due_at - time.time())
-            tries += 1
             try:
-                due_at = await self.try_once(token, tries)
-            except StoreUnavailableError:
-                due_at = time.time() + pause_after(tries)
+                due_at = await self.try_once(token, tries + 1)
+                tries += 1
+            except StoreUnavailableError:  # nothing was sent, so it is not a try
+                due_at = time.time() + STORE_RETRY_SECONDS
 
     async def try_once(self, token: str, tries: int) -> float | None:
         """Returns when to try again, if at all."""
@@ -83,8 +83,15 @@ class Callbacks:
         if failure:
             log.warning("callback_failed", tries=tries, cause=failure)
         status = PENDING if due_at else f"failed: {failure}" if failure else "delivered"
-        await self._store.note_callback(token, status, tries, due_at)
+        await self._note(token, status, tries, due_at)
         return due_at
+
+    async def _note(self, token: str, status: str, tries: int, due_at: float | None) -> None:
+        """With a full disk the note waits for room, so that what was delivered is not sent again."""
+        while True:
+            with suppress(StoreUnavailableError):
+                return await self._store.note_callback(token, status, tries, due_at)
+            await asyncio.sleep(STORE_RETRY_SECONDS)
 
     async def _put(self, url: URL, body: bytes) -> str | None:
         """Why it was not delivered, if it was not. The URL is left out of that: it may hold a secret."""

@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 import structlog
 
@@ -20,14 +22,21 @@ from proxy.settings import Settings
 
 log = structlog.get_logger()
 
+T = TypeVar("T")
+
 TRIES = 3
-QUICK_BYTES = 100_000
+QUICK_BYTES = 32_000
 OUTAGE_SECONDS = 30
 """How long a submission waits for the sandbox to come back: enough for the engine to restart."""
 
 
 class _FaultError(Exception):
     pass
+
+
+async def _compute(slow: bool, work: Callable[[], T]) -> T:
+    """Small work stays on the event loop, as the trip to a thread would cost more."""
+    return await asyncio.to_thread(work) if slow else work()
 
 
 class Judge:
@@ -56,10 +65,8 @@ class Judge:
     ) -> tuple[Result, Filesystem | None]:
         """Never fails: a fault of ours is the status Internal Error."""
         try:
-            if submission.additional_files or len(submission.source_code or b"") > QUICK_BYTES:
-                code = await asyncio.to_thread(self._program, submission, language)
-            else:
-                code = self._program(submission, language)
+            slow = bool(submission.additional_files) or len(submission.source_code or b"") > QUICK_BYTES
+            code = await _compute(slow, partial(self._program, submission, language))
             with Hold() as own:
                 return await self._judge(submission, code, hold or (own if submission.number_of_runs > 1 else None))
         except (_FaultError, InputError) as error:
@@ -77,7 +84,8 @@ class Judge:
         runs: list[Result] = []
         while len(runs) < submission.number_of_runs and (not runs or runs[-1].status is Status.ACCEPTED):
             tasks = await self._run(plan, hold)
-            runs.append(judging.result_of(submission, code.language, tasks, settings))
+            slow = len(submission.expected_output or b"") > QUICK_BYTES
+            runs.append(await _compute(slow, partial(judging.result_of, submission, code.language, tasks, settings)))
         return judging.average(runs), None if tasks[-1].error else judging.filesystem_of(code, tasks[-1])
 
     async def _run(self, plan: Plan, hold: Hold | None) -> list[TaskResult]:

@@ -10,10 +10,10 @@ import structlog
 
 from contracts.errors import QueueFullError, StoreUnavailableError
 from contracts.judge0 import Record, Submission
-from proxy.store.submissions import New, SubmissionStore
+from proxy.store.submissions import STORE_RETRY_SECONDS, New, SubmissionStore
 from proxy.submissions.batches import Holds, new_batch
 from proxy.submissions.callbacks import Callbacks
-from proxy.submissions.worker import STORE_RETRY_SECONDS, Worker
+from proxy.submissions.worker import Worker
 
 log = structlog.get_logger()
 
@@ -132,9 +132,12 @@ class Queue:
             return
         finally:
             self._holds.done(turn.batch)
-        if record and turn.waiter and not turn.waiter.done():
+        if not record:
+            turn.fail(StoreUnavailableError("The submission is no longer in the database"))
+            return
+        if turn.waiter and not turn.waiter.done():
             turn.waiter.set_result(record)
-        if record and record.callback_status:
+        if record.callback_status:
             self._callbacks.owe(record.token)
 
     async def _attempt(self, turn: Turn) -> Record | None:

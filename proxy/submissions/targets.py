@@ -40,7 +40,7 @@ class Targets:
     def check_url(self, text: str) -> None:
         """Refuses at once what can be seen to be wrong. A name is checked when it is connected to."""
         try:
-            url = URL(text.strip())
+            url = URL(text[:MAX_URL_LENGTH].strip())
             host = url.host if url.scheme in ("http", "https") and url.port else None
         except ValueError:
             host = None

@@ -8,16 +8,15 @@ from contextlib import suppress
 import structlog
 
 from contracts.errors import StoreUnavailableError
-from contracts.judge0 import Record, Result, Status
+from contracts.judge0 import Filesystem, Record, Result, Status
 from proxy.engine.cache import Hold
-from proxy.store.submissions import PENDING, New, Parts, SubmissionStore
+from proxy.store.submissions import PENDING, STORE_RETRY_SECONDS, New, Parts, SubmissionStore
 from proxy.submissions.judge import Judge
 
 log = structlog.get_logger()
 
 MAX_ATTEMPTS = 5
 GIVEN_UP = Result(status=Status.INTERNAL_ERROR, message=f"Its worker stopped in each of {MAX_ATTEMPTS} attempts")
-STORE_RETRY_SECONDS = 1
 
 
 class Worker:
@@ -52,7 +51,7 @@ class Worker:
         return await self._finish(self._record(fresh, result, filesystem), attempt, on_delay) if attempt else None
 
     @staticmethod
-    def _record(new: New, result: Result, filesystem: dict[str, bytes | None] | None = None) -> Record:
+    def _record(new: New, result: Result, filesystem: Filesystem | None = None) -> Record:
         return Record(
             token=new.token,
             created_at=new.created_at,

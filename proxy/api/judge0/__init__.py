@@ -45,6 +45,7 @@ def refuse(refusal: RefusedError) -> web.Response:
     """Where Judge0 sends an empty body, or one by the Accept header, this always says why."""
     if refusal.status in (404, 405):
         return json_reply({"status": 404, "error": NOT_FOUND}, 404)
+    message = str(refusal).encode(errors="replace").decode()  # it may quote bytes that are not UTF-8
     if refusal.code.startswith("malformed"):
-        return json_reply({"status": 400, "error": str(refusal)}, 400)
-    return json_reply({"error": str(refusal)}, refusal.status)
+        return json_reply({"status": 400, "error": message}, 400)
+    return json_reply({"error": message}, refusal.status)

@@ -1,7 +1,10 @@
 """A request's parameters as Rails gathers them: a body in any of three forms, under the query."""
 
+import asyncio
+import codecs
+import re
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_to_bytes
 
 import msgspec
 from aiohttp import web
@@ -16,6 +19,14 @@ from proxy.store.submissions import Parts
 Params = dict[str, Any]
 DECODER = msgspec.json.Decoder(Params)
 MAX_FORM_FIELDS = 1000
+FORM_PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
+MAX_FIELD_NAMES = 100
+QUICK_BYTES = 256 * 1024
+
+
+def is_large(request: web.Request) -> bool:
+    """Whether work on the body that has been read should move off the event loop."""
+    return request.content.total_bytes > QUICK_BYTES
 
 
 async def read(request: web.Request) -> Params:
@@ -26,18 +37,23 @@ async def read(request: web.Request) -> Params:
     if request.content_type == "multipart/form-data":
         params = {part.name or "": content async for part, content in bodies.parts(request, allowance)}
     else:
-        params = _decode(await bodies.read(request, allowance), request.content_type)
+        body, kind = await bodies.read(request, allowance), request.content_type
+        params = await asyncio.to_thread(_decode, body, kind) if is_large(request) else _decode(body, kind)
     return params | dict(request.query)
 
 
+def _unquote(text: bytes) -> bytes:
+    """In pieces that never cut an escape, as urllib makes an object of every escape in what it is given."""
+    return b"".join(unquote_to_bytes(piece[0]) for piece in FORM_PIECE.finditer(text.replace(b"+", b" ")))
+
+
 def _decode(body: bytes, content_type: str) -> Params:
-    # curl labels whatever it is given as a form.
-    if content_type == "application/x-www-form-urlencoded" and not body[:64].lstrip().startswith(b"{"):
+    is_object = body[:64].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")  # curl labels even that as a form
+    if content_type == "application/x-www-form-urlencoded" and not is_object:
         if body.count(b"&") > MAX_FORM_FIELDS:
             raise InputError(f"The form has more than {MAX_FORM_FIELDS} fields")
-        # Latin-1 carries each byte through unchanged, and a field may hold any bytes.
-        pairs = parse_qsl(body.decode("latin-1"), keep_blank_values=True, encoding="latin-1")
-        return {name: value.encode("latin-1") for name, value in pairs}
+        pairs = (pair.partition(b"=") for pair in body.split(b"&"))
+        return {_unquote(name).decode(errors="replace"): _unquote(value) for name, _, value in pairs}
     return bodies.decode(body, DECODER) if body.strip() else {}
 
 
@@ -51,9 +67,9 @@ def flag(params: Params, name: str) -> bool:
 
 
 def requested_fields(params: Params) -> list[str]:
-    names = [name for word in text_of(params.get("fields")).split(",") if (name := word.strip())]
+    names = [name for word in text_of(params.get("fields")).split(",", MAX_FIELD_NAMES) if (name := word.strip())]
     known = (*fields.ALL, *fields.BY_NAME_ONLY)
-    if invalid := [name for name in names[:100] if name not in (*known, "*")]:
+    if invalid := [name[:80] for name in names if name not in (*known, "*")]:
         raise RefusedError(400, "bad_request", f"invalid fields: [{', '.join(invalid)}]")
     wanted = {*names, *(fields.ALL if "*" in names else ())} or set(fields.DEFAULT)
     return [name for name in known if name in wanted]

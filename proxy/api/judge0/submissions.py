@@ -11,7 +11,7 @@ from contracts.judge0 import Record, Submission
 from proxy.api import judge0
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.judge0 import params as parameters
-from proxy.api.judge0 import path
+from proxy.api.judge0 import path, showing
 from proxy.api.judge0.params import Params
 from proxy.api.judge0.validation import Errors, Validation
 from proxy.api.replies import RefusedError, json_reply
@@ -21,8 +21,6 @@ routes = web.RouteTableDef()
 
 ONE = path("submissions/{token:[^/.]+}")
 MAX_PER_PAGE = 10_000
-QUICK_BYTES = 256 * 1024
-"""Past this, or with a zip to open, validation moves off the event loop."""
 
 
 def _bad_request(message: str) -> RefusedError:
@@ -53,18 +51,8 @@ async def _validate(
         checked = (Validation(service, extra, each, encoded) for each in attributes)
         return [each.errors or each.submission(request[CALLER], keep_executables) for each in checked]
 
-    slow = request.content.total_bytes > QUICK_BYTES or any(each.get("additional_files") for each in attributes)
+    slow = parameters.is_large(request) or any(each.get("additional_files") for each in attributes)
     return await asyncio.to_thread(validate) if slow else validate()
-
-
-async def _shown(
-    request: web.Request, records: Sequence[Record | None], names: list[str], encoded: bool
-) -> list[dict[str, object] | None]:
-    def show() -> list[dict[str, object] | None]:
-        zip_of = request.app[SERVICE].judge.zip_of
-        return [fields.show(record, names, encoded, zip_of) if record else None for record in records]
-
-    return await asyncio.to_thread(show) if fields.FILESYSTEM in names else show()
 
 
 @routes.post(path("submissions"))
@@ -83,7 +71,7 @@ async def create(request: web.Request) -> web.Response:
         if not wait:
             return json_reply({"token": (await service.queue.submit([submission]))[0]}, 201)
         record = await service.queue.submit_and_wait(submission)
-    shown = (await _shown(request, [record], names, parameters.flag(params, "base64_encoded")))[0] or {}
+    shown = await showing.one(request, record, names, parameters.flag(params, "base64_encoded"))
     # Judge0 answers text that is not ASCII with the token, asked for or not, so that the client
     # can read the exact bytes in base64. That way stays open.
     if any(isinstance(value, str) and not value.isascii() for value in shown.values()):
@@ -116,9 +104,7 @@ async def read_batch(request: web.Request) -> web.Response:
     _check_batch(request, listed.count(",") + 1 if listed else 0)
     tokens = [token.strip().lower() for token in listed.split(",")]
     names = parameters.requested_fields(params)
-    found = await request.app[SERVICE].submissions.find(tokens, parameters.parts_for(names))
-    records = [found.get(token) for token in tokens]
-    return json_reply({"submissions": await _shown(request, records, names, parameters.flag(params, "base64_encoded"))})
+    return await showing.many(request, tokens, names, parameters.flag(params, "base64_encoded"))
 
 
 async def _find(request: web.Request, names: list[str]) -> Record:
@@ -133,7 +119,7 @@ async def read(request: web.Request) -> web.Response:
     params = await parameters.read(request)
     names = parameters.requested_fields(params)
     record = await _find(request, names)
-    return json_reply((await _shown(request, [record], names, parameters.flag(params, "base64_encoded")))[0])
+    return json_reply(await showing.one(request, record, names, parameters.flag(params, "base64_encoded")))
 
 
 @routes.delete(ONE)
@@ -147,7 +133,7 @@ async def delete(request: web.Request) -> web.Response:
     if not (status := record.result.status).finished:
         raise _bad_request(f"submission cannot be deleted because its status is {status} ({status.description})")
     await request.app[SERVICE].submissions.delete([record.token])
-    return json_reply((await _shown(request, [record], names, encoded=True))[0])
+    return json_reply(await showing.one(request, record, names, encoded=True))
 
 
 def _leading_integer(params: Params, name: str, default: int) -> int:
@@ -169,7 +155,7 @@ async def index(request: web.Request) -> web.Response:
     if size < 0:
         raise _bad_request(f"invalid per_page: {size}")
     size = min(size, MAX_PER_PAGE)
-    records, total = await request.app[SERVICE].submissions.page((page - 1) * size, size, parameters.parts_for(names))
+    tokens, total = await request.app[SERVICE].submissions.page((page - 1) * size, size)
     pages = max(math.ceil(total / size), 1) if size else 1
     meta = {
         "current_page": page,
@@ -178,5 +164,4 @@ async def index(request: web.Request) -> web.Response:
         "total_pages": pages,
         "total_count": total,
     }
-    shown = await _shown(request, records, names, parameters.flag(params, "base64_encoded"))
-    return json_reply({"submissions": shown, "meta": meta})
+    return await showing.many(request, tokens, names, parameters.flag(params, "base64_encoded"), meta)

@@ -15,9 +15,11 @@ from proxy.judging import archives
 from proxy.judging.program import program_of
 from proxy.languages.catalogue import NOT_SERVED
 from proxy.service.service import Service
+from proxy.settings.judge0 import Judge0Settings
 
 Errors = dict[str, list[str]]
 
+STOCK = Judge0Settings()
 BLANK = "can't be blank"
 LIMITS: dict[str, tuple[Callable[[float], float], int, str]] = {
     "number_of_runs": (int, 1, "greater than 0"),
@@ -107,7 +109,7 @@ class Validation:
         default: float = getattr(self._settings, name)
         cpu_seconds = self._values.get("cpu_time_limit", self._settings.cpu_time_limit)
         cpu_seconds = cpu_seconds or self._settings.max_cpu_time_limit
-        if name == "wall_time_limit" and cpu_seconds > self._settings.cpu_time_limit:
+        if name == "wall_time_limit" and cpu_seconds > min(self._settings.cpu_time_limit, STOCK.cpu_time_limit):
             return float(max(default, cpu_seconds + self._values.get("cpu_extra_time", 0) + 1))
         if name == "memory_limit" and self._language:
             return max(default, self._language.memory_limit_kb or 0)

@@ -1,0 +1,45 @@
+"""Stored submissions as replies."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+
+import msgspec
+from aiohttp import web
+
+from contracts.judge0 import Record
+from proxy.api.context import SERVICE
+from proxy.api.judge0.params import parts_for
+from proxy.judging import fields
+
+Shown = dict[str, object]
+
+
+async def _shown(request: web.Request, records: Sequence[Record], names: list[str], encoded: bool) -> list[Shown]:
+    def show() -> list[Shown]:
+        return [fields.show(record, names, encoded, request.app[SERVICE].judge.zip_of) for record in records]
+
+    has_zip = "additional_files" in names and any(r.submission and r.submission.additional_files for r in records)
+    return await asyncio.to_thread(show) if has_zip or fields.FILESYSTEM in names else show()
+
+
+async def one(request: web.Request, record: Record, names: list[str], encoded: bool) -> Shown:
+    return (await _shown(request, [record], names, encoded))[0]
+
+
+async def many(
+    request: web.Request, tokens: Sequence[str], names: list[str], encoded: bool, meta: object = None
+) -> web.Response:
+    """An unknown token is a null. A large reply is sent a group at a time, and is never whole in memory."""
+    store, parts = request.app[SERVICE].submissions, parts_for(names)
+    groups = await store.in_groups(tokens, parts)
+
+    async def pieces() -> AsyncIterator[bytes]:
+        for number, group in enumerate(groups):
+            found = await store.find(group, parts)
+            shown = dict(zip(found, await _shown(request, list(found.values()), names, encoded), strict=True))
+            yield b"," if number else b'{"submissions":['
+            yield msgspec.json.encode([shown.get(token) for token in group])[1:-1]
+        yield b'],"meta":%b}' % msgspec.json.encode(meta) if meta else b"]}"
+
+    body = pieces() if len(groups) > 1 else b"".join([piece async for piece in pieces()])
+    return web.Response(body=body, content_type="application/json", charset="utf-8")
