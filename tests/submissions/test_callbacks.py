@@ -1,0 +1,75 @@
+import asyncio
+import hmac
+import signal
+
+import pytest
+
+from tests.support.judge0 import b64, code, listening, run, submit, until
+from tests.support.server import Server
+
+SECRET = "shared secret"
+
+
+@pytest.fixture(scope="module")
+async def caller(tmp_path_factory):
+    settings = {"ALLOW_CALLBACK_HOSTS": "127.0.0.1", "CALLBACKS_MAX_TRIES": 2, "CALLBACK_SECRET": SECRET}
+    server = Server(tmp_path_factory.mktemp("server"), **settings)
+    try:
+        yield await server.start()
+    finally:
+        await server.stop()
+
+
+@pytest.mark.parametrize(
+    ("answers", "status"),
+    [
+        ([204], "delivered"),
+        ([500, 200], "delivered"),
+        ([500, 503], "failed: HTTP 503"),
+        ([307, 302], "failed: HTTP 302"),
+    ],
+)
+async def test_the_same_signed_put_is_sent_until_it_is_taken_and_is_never_redirected(caller, answers, status):
+    async with listening(*answers) as listener:
+        token = await submit(caller, code("echo hi", callback_url=f"{listener.url}/done?id=1"))
+        await until(caller, token, "callback_status", status)
+
+    first = listener.calls[0]
+    assert listener.calls == [first] * len(answers)
+    assert (first.method, first.path) == ("PUT", "/done?id=1")
+    assert (
+        first.headers["X-Judgeport-Signature"] == "sha256=" + hmac.digest(SECRET.encode(), first.body, "sha256").hex()
+    )
+    assert listener.bodies()[0] == await caller.call("GET", f"/submissions/{token}?base64_encoded=true")
+
+
+async def test_a_listener_that_never_answers_is_given_up_on(serve):
+    server = await serve(ALLOW_CALLBACK_HOSTS="127.0.0.0/8", CALLBACKS_MAX_TRIES=1, CALLBACKS_TIMEOUT=0.2)
+    connections = []
+    async with await asyncio.start_server(lambda _, writer: connections.append(writer), "127.0.0.1", 0) as silent:
+        url = f"http://127.0.0.1:{silent.sockets[0].getsockname()[1]}"
+        token = await submit(server, code("true", callback_url=url))
+        await until(server, token, "callback_status", "failed: no answer within CALLBACKS_TIMEOUT")
+        for writer in connections:
+            writer.close()
+
+
+async def test_a_callback_that_is_owed_outlives_kill_9(serve):
+    server = await serve(ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_MAX_TRIES=20)
+    async with listening(*[500] * 20) as listener:
+        token = await submit(server, code("echo kept", callback_url=f"{listener.url}/?secret=hidden"))
+        await listener.until_called()
+        await until(server, token, "callback_status", "pending")
+        await server.stop(signal.SIGKILL)
+        assert "hidden" not in server.log_path.read_text()
+
+        listener.statuses.clear()
+        await until(await server.start(), token, "callback_status", "delivered")
+    assert listener.bodies()[-1]["stdout"] == b64(b"kept\n")
+    assert "X-Judgeport-Signature" not in listener.calls[-1].headers
+
+
+async def test_by_default_a_loopback_address_is_refused_at_once(server):
+    async with listening() as listener:
+        errors = await run(server, code("true", callback_url=listener.url), 422)
+    assert "ALLOW_CALLBACK_HOSTS" in errors["callback_url"][0]
