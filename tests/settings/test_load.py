@@ -11,6 +11,7 @@ from contracts.errors import SetupError
 from contracts.plan import MIB, Limits
 from proxy import settings
 from proxy.settings.faber import FaberSettings
+from proxy.settings.judge0 import Judge0Settings
 from proxy.settings.server import AccessSettings, ServerSettings
 
 CLEAN = "MEMORY_MAX=64M\nCPU_MAX=50000 100000\nAPI_KEY=a,b\n"
@@ -130,7 +131,7 @@ def test_a_faulty_env_file_is_refused_with_the_cause(tmp_path, content, words):
         from_file(tmp_path, content)
 
 
-@pytest.mark.parametrize("group", [ServerSettings, AccessSettings, FaberSettings])
+@pytest.mark.parametrize("group", [ServerSettings, AccessSettings, Judge0Settings, FaberSettings])
 def test_every_setting_is_in_the_manual(group):
     manual = (Path(__file__).parents[2] / "docs/settings.md").read_text()
     assert {field.upper() for field in group.__struct_fields__} <= set(re.findall(r"`([A-Z_0-9]+)`", manual))
