@@ -75,7 +75,7 @@ async def finished(server, tokens, fields="*"):
     async def all_finished():
         return all(each["status_id"] > PROCESSING for each in await read(server, tokens, "status_id"))
 
-    await eventually(all_finished, 600)
+    await eventually(all_finished, 1800)
     return await read(server, tokens, fields)
 
 

@@ -11,7 +11,6 @@ from tests.support.judge0 import PROCESSING, listening
 from tests.support.server import Server, eventually
 
 GROUPS = json.loads(Path(__file__).with_name("cases.json").read_text())
-BUILDS_ON_EARLIER_CASES = {"auth"}
 UUID = re.compile(r"[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}")
 SECONDS, MOMENT = re.compile(r"\d+\.\d+"), re.compile(r"\d{4}(-\d\d){2}T(\d\d:){2}\d\d\.\d+Z")
 FORMS = {"token": UUID, "time": SECONDS, "wall_time": SECONDS, "created_at": MOMENT, "finished_at": MOMENT}
@@ -92,23 +91,33 @@ async def play(server, case):
 
 
 @pytest.fixture(scope="module")
-async def group(request, tmp_path_factory):
-    """A server with the group's settings, and the cases that must come first and have not been played."""
-    recorded = GROUPS[request.param]
-    server = Server(tmp_path_factory.mktemp("server"), **recorded["settings"])
-    try:
-        yield await server.start(), list(recorded["cases"]) if request.param in BUILDS_ON_EARLIER_CASES else []
-    finally:
+async def server_of(tmp_path_factory):
+    """Gives a group's server, and starts it on first use."""
+    servers = {}
+
+    async def server_of(group):
+        if group not in servers:
+            servers[group] = Server(tmp_path_factory.mktemp("server"), **GROUPS[group]["settings"])
+            await servers[group].start()
+        return servers[group]
+
+    yield server_of
+    for server in servers.values():
         await server.stop()
+
+
+@pytest.fixture(scope="module")
+def unplayed():
+    """The cases of the group in which each builds on the store that those before it left."""
+    return {"auth": list(GROUPS["auth"]["cases"])}
 
 
 @pytest.mark.parametrize(
     ("group", "case"),
     [pytest.param(name, case, id=f"{name}: {case['name']}") for name in GROUPS for case in GROUPS[name]["cases"]],
-    indirect=["group"],
 )
-async def test_the_reply_is_judge0s_or_the_better_one(group, case):
-    server, unplayed = group
-    while unplayed and (earlier := unplayed.pop(0)) is not case:
+async def test_the_reply_is_judge0s_or_the_better_one(server_of, unplayed, group, case):
+    server = await server_of(group)
+    while unplayed.get(group) and (earlier := unplayed[group].pop(0)) is not case:
         await play(server, earlier)
     await play(server, case)

@@ -75,7 +75,7 @@ async def test_a_java_class_may_have_any_name(server, source):
 
 async def test_40_java_programs_at_once_are_all_accepted(server):
     programs = [code(f"public class Main {{ {JAVA_MAIN % n} }}", j.JAVA, expected_output=str(n)) for n in range(40)]
-    results = await asyncio.gather(*(run(server, program) for program in programs))
+    results = await j.finished(server, await asyncio.gather(*(j.submit(server, program) for program in programs)))
     assert [result["status_id"] for result in results] == [j.ACCEPTED] * 40
 
 
