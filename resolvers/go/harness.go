@@ -1,0 +1,186 @@
+// Package harness reads a case's arguments, calls the student's function, and writes what it returns.
+// It goes by reflection because the nodes are types of the student's package.
+package harness
+
+import (
+	"bytes"
+	"encoding/hex"
+	"io"
+	"math"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"strconv"
+)
+
+var input, output []byte
+
+// Call does not return.
+func Call(function any) {
+	// Endless recursion is then a stack overflow, well before memory runs out.
+	debug.SetMaxStack(64 << 20)
+	input = must(io.ReadAll(os.Stdin))
+	callee := reflect.ValueOf(function)
+	arguments := make([]reflect.Value, callee.Type().NumIn())
+	for i := range arguments {
+		arguments[i] = reflect.New(callee.Type().In(i)).Elem()
+		read(arguments[i])
+	}
+	put("{")
+	for _, result := range callee.Call(arguments) {
+		put(`"result":`)
+		write(result)
+	}
+	put("}")
+	if err := os.WriteFile("result.json", output, 0o644); err != nil {
+		panic(err)
+	}
+	os.Exit(0)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func word() string {
+	var line []byte
+	line, input, _ = bytes.Cut(input, []byte{'\n'})
+	return string(line)
+}
+
+func read(into reflect.Value) {
+	first := word()
+	switch into.Kind() {
+	case reflect.Int, reflect.Int64:
+		into.SetInt(must(strconv.ParseInt(first, 10, 64)))
+	case reflect.Float64:
+		into.SetFloat(must(strconv.ParseFloat(first, 64)))
+	case reflect.Bool:
+		into.SetBool(first == "1")
+	case reflect.String:
+		into.SetString(string(must(hex.DecodeString(first[1:]))))
+	case reflect.Slice:
+		count := must(strconv.Atoi(first))
+		into.Set(reflect.MakeSlice(into.Type(), count, count))
+		for i := range count {
+			read(into.Index(i))
+		}
+	case reflect.Map:
+		into.Set(reflect.MakeMap(into.Type()))
+		for range must(strconv.Atoi(first)) {
+			key, value := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
+			read(key)
+			read(value)
+			into.SetMapIndex(key, value)
+		}
+	case reflect.Pointer:
+		readNodes(into, must(strconv.Atoi(first)))
+	}
+}
+
+// A list is read and written as a tree whose nodes have one child.
+func links(node reflect.Value) []string {
+	if _, isList := node.Type().Elem().FieldByName("Next"); isList {
+		return []string{"Next"}
+	}
+	return []string{"Left", "Right"}
+}
+
+func readNodes(root reflect.Value, count int) {
+	names := links(root)
+	for places := []reflect.Value{root}; count > 0; places, count = places[1:], count-1 {
+		if entry := word(); entry != "null" {
+			node := reflect.New(root.Type().Elem())
+			node.Elem().FieldByName("Val").SetInt(must(strconv.ParseInt(entry, 10, 64)))
+			places[0].Set(node)
+			for _, name := range names {
+				places = append(places, node.Elem().FieldByName(name))
+			}
+		}
+	}
+}
+
+func put(text string) {
+	output = append(output, text...)
+}
+
+// end closes an array or object whose every item was followed by a comma.
+func end(bracket byte) {
+	output = append(bytes.TrimSuffix(output, []byte{','}), bracket)
+}
+
+func write(value reflect.Value) {
+	switch value.Kind() {
+	case reflect.Int, reflect.Int64:
+		output = strconv.AppendInt(output, value.Int(), 10)
+	case reflect.Float64:
+		writeFloat(value.Float())
+	case reflect.Bool:
+		output = strconv.AppendBool(output, value.Bool())
+	case reflect.String:
+		writeString(value.String())
+	case reflect.Slice:
+		put("[")
+		for i := range value.Len() {
+			write(value.Index(i))
+			put(",")
+		}
+		end(']')
+	case reflect.Map:
+		put("{")
+		for entry := value.MapRange(); entry.Next(); {
+			write(entry.Key())
+			put(":")
+			write(entry.Value())
+			put(",")
+		}
+		end('}')
+	case reflect.Pointer:
+		writeNodes(value)
+	}
+}
+
+func writeFloat(number float64) {
+	switch {
+	case math.IsInf(number, 1):
+		put("Infinity")
+	case math.IsInf(number, -1):
+		put("-Infinity")
+	default:
+		output = strconv.AppendFloat(output, number, 'g', -1, 64)
+	}
+}
+
+func writeString(text string) {
+	put(`"`)
+	for _, each := range []byte(text) {
+		if each < ' ' || each == '"' || each == '\\' {
+			put(`\u00` + hex.EncodeToString([]byte{each}))
+		} else {
+			output = append(output, each)
+		}
+	}
+	put(`"`)
+}
+
+func writeNodes(root reflect.Value) {
+	put("[")
+	names, shown := links(root), len(output)
+	for nodes := []reflect.Value{root}; len(nodes) > 0; nodes = nodes[1:] {
+		if nodes[0].IsNil() {
+			put("null,")
+			continue
+		}
+		node := nodes[0].Elem()
+		output = strconv.AppendInt(output, node.FieldByName("Val").Int(), 10)
+		shown = len(output)
+		put(",")
+		for _, name := range names {
+			nodes = append(nodes, node.FieldByName(name))
+		}
+	}
+	output = append(output[:shown], ']')
+}
