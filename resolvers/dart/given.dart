@@ -1,0 +1,15 @@
+// What the student's source has in scope. Its own declarations hide these.
+export 'dart:collection';
+export 'dart:math';
+
+class ListNode {
+  int val;
+  ListNode? next;
+  ListNode([this.val = 0, this.next]);
+}
+
+class TreeNode {
+  int val;
+  TreeNode? left, right;
+  TreeNode([this.val = 0, this.left, this.right]);
+}
