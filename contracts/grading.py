@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 MAX_CASES = 1000
 Source = Annotated[str, Meta(max_length=1_000_000)]
+Files = Annotated[dict[str, str], Meta(max_length=1000)]
 Tolerance = Annotated[float, Meta(ge=0)]
 
 
@@ -44,7 +45,7 @@ class TextComparison(Struct, frozen=True, forbid_unknown_fields=True):
 class Checker(Struct, frozen=True):
     language: str | int
     source: Source
-    files: dict[str, str] = {}
+    files: Files = {}
     """Put beside its source: testlib.h, for one."""
 
 
@@ -100,14 +101,14 @@ class ResolverRequest(Struct, frozen=True):
     language: str | int
     source: Source
     func_name: str = "main"
-    files: Annotated[dict[str, str], Meta(max_length=1000)] = {}
+    files: Files = {}
     sandbox_profile: str | None = None
 
 
 class Block(Struct, frozen=True):
     text: Source
     indent: Annotated[int, Meta(ge=0, le=50)] = 0
-    faded: str | None = None
+    faded: Annotated[str, Meta(max_length=1000)] | None = None
     entered: Source | None = None
 
 

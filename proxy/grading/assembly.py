@@ -1,6 +1,8 @@
 """An assertions problem as one source, and the way back from a line of it to the part that it came from."""
 
 import re
+from bisect import bisect_left
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -41,14 +43,21 @@ class Part(NamedTuple):
     test: int | None = None
 
 
-def _line_of(block: Block, at: str) -> str:
-    text = harnesses.clean(block.text)
-    if block.faded:
-        if (faded := harnesses.clean(block.faded)) not in text:
-            raise InputError(f"`{at}.faded` is not in its `text`")
-        before, _, after = text.rpartition(faded)
-        text = before + harnesses.clean(block.entered or "") + after
-    return "".join(f"{INDENT * block.indent}{line}\n" for line in text.removesuffix("\n").split("\n"))
+def _check_length(length: int) -> None:
+    if length > MAX_SOURCE_LENGTH:
+        raise InputError(f"The assembled source has more than {MAX_SOURCE_LENGTH} characters")
+
+
+def _filled_in(block: Block, at: str) -> str:
+    """The blank is where `faded` first stands apart from other words: the n of `return n` is its last letter."""
+    text, faded = harnesses.clean(block.text), harnesses.clean(block.faded or "")
+    if not faded:
+        return text
+    if faded not in text:
+        raise InputError(f"`{at}.faded` is not in its `text`")
+    apart = re.search(rf"(?!\B\w){re.escape(faded)}(?<!\w\B)", text)
+    start = apart.start() if apart else text.index(faded)
+    return text[:start] + harnesses.clean(block.entered or "") + text[start + len(faded) :]
 
 
 def _learners_code(learner: Learner) -> str:
@@ -58,24 +67,27 @@ def _learners_code(learner: Learner) -> str:
         return learner.code
     if learner.blocks is None:
         raise InputError(f"`learner.blocks` is needed for the type {learner.type}")
-    if sum((block.text.count("\n") + 1) * block.indent for block in learner.blocks) > MAX_SOURCE_LENGTH:
-        raise InputError(f"`learner.blocks` make more than {MAX_SOURCE_LENGTH} characters")
-    return "".join(_line_of(block, f"learner.blocks[{index}]") for index, block in enumerate(learner.blocks))
+    pieces, length = [], 0
+    for index, block in enumerate(learner.blocks):
+        text = _filled_in(block, f"learner.blocks[{index}]") if learner.type == "faded_parsons" else block.text
+        lines, indent = _lines(text or "\n").split("\n")[:-1], INDENT * block.indent
+        _check_length(length := length + max(len(text), len(block.text)) + len(lines) * len(indent))
+        pieces += [f"{indent}{line}\n" for line in lines]
+    return "".join(pieces)
 
 
 def _tracked(harness: AssertionsHarness, test: str, index: int) -> str:
     """The test with its index as a last argument of each assertEquals."""
-    code, copied = harness.code_of(test), 0
+    code = re.sub(harness.not_code, lambda match: (" " if match["comment"] else '"') * len(match[0]), test)
     pieces: list[str] = []
     opened: list[bool] = []
+    copied = 0
     for bracket in CALL_OR_BRACKET.finditer(code):
         if bracket[0] != ")":
             opened.append(bracket[0] != "(")
         elif opened and opened.pop():
-            before = test[copied : bracket.start()]
-            # Blanked strings hide whether a comma is the last thing, so both texts must end in one.
-            trailing = code[copied : bracket.start()].rstrip().endswith(",") and before.rstrip()[-1] not in "\"'`"
-            pieces += before, f"{'' if trailing else ','} {index}"
+            has_comma = code[copied : bracket.start()].rstrip().endswith(",")
+            pieces += test[copied : bracket.start()], f"{'' if has_comma else ','} {index}"
             copied = bracket.start()
     if not pieces:
         raise InputError(f"`tests[{index}].code` has no call of assertEquals")
@@ -90,6 +102,7 @@ def _lines(text: str | None) -> str:
 class Assembly:
     def __init__(self, request: AssertionsRequest, language: Language) -> None:
         self.harness = harness = harnesses.load(language, "assertions", AssertionsHarness)
+        _check_length(sum(len(test.code) for test in request.tests))
         self._hoisted: list[str] = []
         middle = [
             self._part("pre_code", request.pre_code),
@@ -110,8 +123,8 @@ class Assembly:
         boilerplate = harnesses.render(language, harness.boilerplate, {"hoisted": self._hoisted})
         self._parts = [Part("boilerplate", boilerplate), *middle, Part("boilerplate", harness.after_tests)]
         self.source = "".join(part.text for part in self._parts)
-        if len(self.source) > MAX_SOURCE_LENGTH:
-            raise InputError(f"The assembled source has more than {MAX_SOURCE_LENGTH} characters")
+        self._lines_before = [0, *accumulate(part.text.count("\n") for part in self._parts[:-1])]
+        _check_length(len(self.source))
 
     def _part(self, name: PartName, text: str | None) -> Part:
         """Lines that must come first in a file move into the boilerplate, and leave a blank line."""
@@ -123,11 +136,8 @@ class Assembly:
         return Part(name, text, written)
 
     def _place(self, line: int) -> tuple[Part, int]:
-        for part in self._parts:
-            if line <= (length := part.text.count("\n")):
-                return part, line
-            line -= length
-        return self._parts[-1], line
+        index = bisect_left(self._lines_before, line) - 1
+        return self._parts[index], line - self._lines_before[index]
 
     def locate(self, report: str, default_name: str) -> tuple[LocatedError, int | None]:
         """The error in a traceback or a compiler's output, and the test that was running, if it shows one."""
@@ -137,7 +147,10 @@ class Assembly:
         names = re.findall(self.harness.error_name, report, re.MULTILINE)
         name = names[-1 if self.harness.innermost_frame == "last" else 0] if names else default_name
         if not places:
-            return LocatedError(name=name, traceback=report, part="boilerplate" if lines else None), None
+            # An error in the lines around the tests, or past the end, comes of a bracket that was left open.
+            unclosed = any(line > self._lines_before[1] for line in lines)
+            where: PartName | None = "learner" if unclosed else "boilerplate" if lines else None
+            return LocatedError(name=name, traceback=report, part=where), None
         (part, line), test = places[0], next((part.test for part, _ in places if part.test is not None), None)
         code = part.written.split("\n")[line - 1].strip()
         return LocatedError(name=name, traceback=report, part=part.name, line=line, code=code), test

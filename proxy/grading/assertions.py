@@ -1,5 +1,6 @@
 """Assertion problems: the learner's code and the tests run as one program, which records each assertion."""
 
+import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -57,6 +58,23 @@ def _cases(result: TaskResult, count: int, failure: Verdict | None, failed_in: i
     return cases
 
 
+def _judged(
+    language: Language, assembly: Assembly, result: TaskResult, count: int
+) -> tuple[list[CaseReply], LocatedError | None]:
+    if verdicts.too_large(result, RECORDS_FILE) or result.files.get(RECORDS_FILE, b"").count(b"\n") > MAX_RECORDS:
+        message = f"There are more than {MAX_RECORDS} assertions, or their values pass REQUEST_OUTPUT_LIMIT_BYTES"
+        return [verdicts.measured(Verdict.OUTPUT_LIMIT, result, message=message)] * count, None
+    if not (failure := verdicts.failure_of(language, result)):
+        return _cases(result, count, None, None), None
+    report = result.stderr[-MAX_TRACEBACK_BYTES:].decode(errors="replace")
+    name = failure.title().replace("_", "")
+    if failure in (Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT):
+        error, failed_in = assembly.locate(report, default_name=name)
+    else:  # it was killed, so whatever is on stderr is not about its end
+        error, failed_in = LocatedError(name=name, traceback=report), None
+    return _cases(result, count, failure, failed_in), error
+
+
 async def grade(
     session: Session, request: AssertionsRequest, language: Language, assembly: Assembly
 ) -> AssertionsReply:
@@ -66,13 +84,10 @@ async def grade(
     judged: list[CaseReply] = []
 
     async def run_all(_: int) -> CaseReply:
-        nonlocal stdout, error
+        nonlocal stdout, error, judged
         result = await session.run(code, msgspec.structs.replace(session.task(code), outputs=(RECORDS_FILE,)))
-        stdout, failure, failed_in = result.stdout.decode(errors="replace"), verdicts.failure_of(language, result), None
-        if failure:
-            report = result.stderr[-MAX_TRACEBACK_BYTES:].decode(errors="replace")
-            error, failed_in = assembly.locate(report, default_name=failure.title().replace("_", ""))
-        judged.extend(_cases(result, count, failure, failed_in))
+        stdout = result.stdout.decode(errors="replace")
+        judged, error = await asyncio.to_thread(_judged, language, assembly, result, count)
         return judged[0]
 
     whole = await session.grade(code, 1, run_all, stop_on_failure=False)

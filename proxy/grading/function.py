@@ -17,8 +17,6 @@ from proxy.judging import arguments, values
 from proxy.judging.program import Program
 from proxy.judging.signatures import Signature, signature_of
 
-QUICK_BYTES = 20_000
-
 
 class Case(NamedTuple):
     input: dict[str, Any]
@@ -78,7 +76,8 @@ def _warning(index: int, case: Case, compare: ValueComparison) -> Finding | None
 
 def problem_of(request: FunctionRequest, language: Language) -> Problem:
     signature, compare = signature_of(request.function), request.compare or ValueComparison()
-    if signature.returns.kind == "TreeNode" and compare.unordered:
+    in_an_array = any(part.kind == "array" for part in signature.returns.parts())
+    if signature.returns.leaf == "TreeNode" and compare.unordered and (compare.unordered == "deep" or not in_an_array):
         raise InputError("`compare.unordered` has no meaning for a TreeNode")
     program = function_harness.program_of(language, signature, request.source)
     cases = [_case(case, signature, f"cases[{index}]") for index, case in enumerate(request.cases)]
@@ -97,7 +96,7 @@ def _output(problem: Problem, written: bytes) -> dict[str, Any]:
 def _judged(problem: Problem, case: Case, result: TaskResult, share_bytes: int) -> CaseReply:
     if failure := verdicts.failure_of(problem.program.language, result):
         return verdicts.case_of(failure, result, share_bytes)
-    if result.file_errors.get(RESULT_FILE) == "it is too large":
+    if verdicts.too_large(result, RESULT_FILE):
         message = "The returned value is larger than REQUEST_OUTPUT_LIMIT_BYTES"
         return verdicts.case_of(Verdict.OUTPUT_LIMIT, result, share_bytes, message=message)
     if not (written := result.files.get(RESULT_FILE)):
@@ -114,14 +113,12 @@ def _judged(problem: Problem, case: Case, result: TaskResult, share_bytes: int) 
 
 async def grade(session: Session, problem: Problem, stop_on_failure: bool, preview: bool) -> GradeReply:
     task = msgspec.structs.replace(session.task(problem.program), outputs=(RESULT_FILE,))
-    share_bytes = session.settings.faber.request_output_limit_bytes // len(problem.cases)
+    share_bytes = session.share_bytes(len(problem.cases))
 
     async def judge_case(index: int) -> CaseReply:
         case = problem.cases[index]
         result = await session.run(problem.program, msgspec.structs.replace(task, stdin=case.stdin))
-        if result.size_bytes > QUICK_BYTES:
-            return await asyncio.to_thread(_judged, problem, case, result, share_bytes)
-        return _judged(problem, case, result, share_bytes)
+        return await asyncio.to_thread(_judged, problem, case, result, share_bytes)
 
     graded = await session.grade(problem.program, len(problem.cases), judge_case, stop_on_failure)
     given = [(case.public, {"input": case.input, "expected": case.expected}) for case in problem.cases]

@@ -1,5 +1,6 @@
 """Resolver problems: a script runs beside the student's code, and writes `_output.json`."""
 
+import asyncio
 import codecs
 from collections.abc import Sequence
 from typing import Any
@@ -11,9 +12,9 @@ from contracts.grading import MAX_CASES, ResolverRequest, ValueComparison, Verdi
 from contracts.languages import Language
 from contracts.plan import File, TaskResult
 from proxy.grading import harnesses, verdicts
+from proxy.grading.author_files import files_of
 from proxy.grading.harnesses import Harness
 from proxy.grading.session import Session
-from proxy.grading.stdio import files_of
 from proxy.judging import values
 from proxy.judging.signatures import check_identifier
 
@@ -36,6 +37,7 @@ class ResolverHarness(Harness, frozen=True, kw_only=True):
     student_file: str
     suffix: str
     standard: str
+    stand_in: str
 
 
 class CaseResult(msgspec.Struct, kw_only=True, rename="camel"):
@@ -75,13 +77,42 @@ def _written(language: Language, result: TaskResult) -> bytes:
 
 
 def _static_cases(file: File | None) -> list[Pair]:
+    if not file:
+        return []
     try:
-        pairs = msgspec.json.decode(file.content, type=list[Pair]) if file else []
-    except (msgspec.DecodeError, RecursionError) as error:
+        values.read(file.content)  # refuses what is nested too deep to come back
+        pairs = msgspec.json.decode(file.content, type=list[Pair])
+    except (ValueError, msgspec.DecodeError) as error:
         raise InputError(f"`files`: {STATIC} must be a list of [[arguments], expected] pairs: {error}") from None
     if len(pairs) > MAX_CASES:
         raise InputError(f"`files`: {STATIC} has more than {MAX_CASES} cases")
     return pairs
+
+
+def _output_in(written: bytes) -> Output:
+    try:
+        output = msgspec.convert(values.read(written.removeprefix(codecs.BOM_UTF8)), Output)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise _NoOutputError(f"{OUTPUT} cannot be used: {error}") from None
+    if output.err:
+        raise _NoOutputError(output.err)
+    return output
+
+
+def _marked(results: list[CaseResult], pairs: list[Pair]) -> Output:
+    """The student's process wrote the results, so nothing that they say of being correct is believed."""
+    if len(results) != len(pairs):
+        raise _NoOutputError(f"{OUTPUT} has {len(results)} results for {len(pairs)} cases")
+    for result, pair in zip(results, pairs, strict=True):
+        result.input, result.expected = pair
+        result.correct = result.stderr is None and values.same(result.output, result.expected, ValueComparison())
+    return Output(results, sum(result.correct for result in results) / len(results), None)
+
+
+def _fault_of_the_problem(report: str) -> _NoOutputError:
+    """A traceback quotes source, deeply indented, and the student must not be shown the reference solution."""
+    lines = (line for line in report.splitlines() if not line.startswith("    "))
+    return _NoOutputError("\n".join(("The problem's own files failed, and not the submission:", *lines)))
 
 
 class Problem:
@@ -103,55 +134,46 @@ class Problem:
             if not self._static and self._generator not in self._files:
                 raise InputError(f"`files` has no tests: give {STATIC}, {self._generator} or {self._resolver}")
 
-    async def _resolve(self, source: bytes, files: Sequence[File]) -> bytes:
+    async def _resolve(self, source: bytes, files: Sequence[File], trusted: bool = False) -> bytes:
         """Only source files go into the compile, so that it is cached whatever the data."""
         sources = [file for file in files if file.path.endswith(self._harness.suffix)]
         code = self._harness.program(self._language, [File(self._harness.student_file, source), *sources])
         if not (compiled := await self._session.compile(code)).ok:
             raise _NoOutputError(compiled.output or "The compile failed")
-        task = self._session.task(code)
+        task = self._session.task(code, trusted=trusted)
         task = msgspec.structs.replace(
             task,
             files=(*task.files, *(file for file in files if not file.path.endswith(self._harness.suffix))),
             env=task.env | {"funcName": self._func_name},
             outputs=(OUTPUT,),
         )
-        return _written(self._language, await self._session.run(code, task))
+        return await asyncio.to_thread(_written, self._language, await self._session.run(code, task))
 
-    async def _resolve_standard(self, source: bytes, files: Sequence[File]) -> Output:
+    async def _resolve_standard(self, source: bytes, files: Sequence[File], trusted: bool = False) -> list[CaseResult]:
         """Files whose names start with _ are the author's. Others are there for any code to use."""
         standard = File(self._resolver, harnesses.render(self._language, self._harness.standard, {}).encode())
         shared = [file for file in self._files.values() if not file.path.startswith("_")]
-        written = await self._resolve(source, [standard, *shared, *files])
-        try:
-            output = msgspec.convert(values.read(written.removeprefix(codecs.BOM_UTF8)), Output)
-        except (ValueError, msgspec.ValidationError) as error:
-            raise _NoOutputError(f"{OUTPUT} cannot be used: {error}") from None
-        if output.err:
-            raise _NoOutputError(output.err)
-        return output
+        written = await self._resolve(source, [standard, *shared, *files], trusted)
+        return (await asyncio.to_thread(_output_in, written)).results
 
     async def _dynamic_cases(self) -> list[Pair]:
-        """The reference solution runs in a sandbox of its own, in the student's place."""
+        """The generator and the reference solution run in a sandbox of their own, with a stand-in for the student."""
         if self._generator not in self._files:
             return []
         files = [file for file in self._files.values() if file.path.startswith("_") and file.path != STATIC]
+        stand_in = self._harness.stand_in.replace("{name}", self._func_name)
         try:
-            output = await self._resolve_standard(self._files[self._reference].content, files)
+            results = await self._resolve_standard(stand_in.encode(), files, trusted=True)
         except _NoOutputError as error:
-            raise _NoOutputError(f"The problem's own files failed, and not the submission:\n{error}") from None
-        return [(case.input, case.expected) for case in output.results]
+            raise _fault_of_the_problem(str(error)) from None
+        return [(case.input, case.expected) for case in results]
 
     async def _judge(self) -> Output:
         pairs = [*self._static, *await self._dynamic_cases()]
+        if not 0 < len(pairs) <= MAX_CASES:
+            raise _fault_of_the_problem(f"They make {len(pairs)} cases, and there must be 1 to {MAX_CASES}")
         arguments_alone = File(STATIC, msgspec.json.encode([(given, None) for given, _ in pairs]))
-        results = (await self._resolve_standard(self._source, [arguments_alone])).results
-        if len(results) != len(pairs):
-            raise _NoOutputError(f"{OUTPUT} has {len(results)} results for {len(pairs)} cases")
-        for result, pair in zip(results, pairs, strict=True):
-            result.input, result.expected = pair
-            result.correct = result.stderr is None and values.same(result.output, result.expected, ValueComparison())
-        return Output(results, sum(result.correct for result in results) / (len(results) or 1), None)
+        return await asyncio.to_thread(_marked, await self._resolve_standard(self._source, [arguments_alone]), pairs)
 
     async def grade(self) -> bytes | Output:
         """A custom resolver's file, byte for byte, or else the server's own."""

@@ -58,6 +58,10 @@ class Session:
             outputs_bytes=faber.request_output_limit_bytes,
         )
 
+    def share_bytes(self, case_count: int) -> int:
+        """How much of each of its outputs one case may show."""
+        return self.settings.faber.request_output_limit_bytes // case_count
+
     async def _run(self, code: Program, task: Task | None) -> list[TaskResult]:
         plan = program.plan_of(code, self.settings.judge0.compile_limits(), task, self._scope)
         return await self._programs.run(plan, self._hold)

@@ -1,33 +1,23 @@
 """Problems on stdin and stdout, judged by a comparison or by the author's checker."""
 
 import asyncio
-from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
-from contracts.errors import InputError, SandboxUnavailableError
+from contracts.errors import InputError
 from contracts.grading import CaseReply, GradeReply, StdioCase, StdioRequest, TextComparison, Verdict
 from contracts.languages import Language
-from contracts.paths import check_distinct, workspace_path
 from contracts.plan import File, Outcome, TaskResult
 from proxy.grading import verdicts
+from proxy.grading.author_files import files_of
 from proxy.grading.session import Session
 from proxy.judging import compare
 from proxy.judging.program import Program, clean, program_of
 
 CHECKER_FILES = ("input.txt", "output.txt", "answer.txt")
 CHECKER_VERDICTS = {0: Verdict.ACCEPTED, 1: Verdict.WRONG_ANSWER, 2: Verdict.WRONG_ANSWER}
-QUICK_BYTES = 20_000
-
-
-def files_of(texts: Mapping[str, str], field: str, reserved: tuple[str, ...] = ()) -> list[File]:
-    try:
-        files = [File(workspace_path(path), clean(text.encode())) for path, text in texts.items()]
-        check_distinct([*reserved, *(file.path for file in files)])
-    except InputError as error:
-        raise InputError(f"`{field}`: {error}") from None
-    return files
+MAX_MESSAGE_BYTES = 4000
 
 
 def _stdin(case: StdioCase) -> bytes:
@@ -43,19 +33,26 @@ def _same(output: bytes, expected: str, how: TextComparison) -> bool:
     return output in (wanted, expected.encode()) if how.mode == "exact" else compare.same_lines(output, wanted)
 
 
-async def _check(session: Session, checker: Program, case: StdioCase, run: TaskResult) -> tuple[Verdict, str]:
+async def _check(
+    session: Session, checker: Program, case: StdioCase, run: TaskResult, preview: bool
+) -> tuple[Verdict, str]:
     """By testlib's convention, in a sandbox that the student's program has never been in."""
+
+    def fault(summary: str, report: str) -> tuple[Verdict, str]:
+        """A compiler's or a crash's report quotes the checker's source, which is for its author alone."""
+        return Verdict.JUDGE_ERROR, f"{summary}\n{report}".strip() if preview else summary
+
     if not (compiled := await session.compile(checker)).ok:
-        raise SandboxUnavailableError(f"The checker does not compile:\n{(compiled.output or '')[:4000]}")
+        return fault("The checker does not compile", (compiled.output or "")[:MAX_MESSAGE_BYTES])
     contents = (_stdin(case), run.stdout, clean((case.expected or "").encode()))
     task = session.task(checker, CHECKER_FILES, trusted=True)
     result = await session.run(
         checker, msgspec.structs.replace(task, files=(*task.files, *map(File, CHECKER_FILES, contents)))
     )
-    said = (result.stderr or result.stdout)[:4000].decode(errors="replace")
+    said = (result.stderr or result.stdout)[:MAX_MESSAGE_BYTES].decode(errors="replace")
     if result.outcome is Outcome.EXITED and result.exit_code in CHECKER_VERDICTS:
         return CHECKER_VERDICTS[result.exit_code], said
-    return Verdict.JUDGE_ERROR, f"The checker failed ({result.outcome}, exit code {result.exit_code})\n{said}".strip()
+    return fault(f"The checker failed ({result.outcome}, exit code {result.exit_code})", said)
 
 
 def _validate(request: StdioRequest) -> None:
@@ -75,7 +72,7 @@ async def grade(session: Session, request: StdioRequest, language: Language, che
         files = files_of(request.checker.files, "checker.files", CHECKER_FILES)
         checker = program_of(checks_in, request.checker.source.encode(), files)
     task, how = session.task(code), request.compare or TextComparison()
-    share_bytes = session.settings.faber.request_output_limit_bytes // len(request.cases)
+    share_bytes = session.share_bytes(len(request.cases))
 
     async def judge_case(index: int) -> CaseReply:
         case = request.cases[index]
@@ -84,11 +81,9 @@ async def grade(session: Session, request: StdioRequest, language: Language, che
         if failure := verdicts.failure_of(language, run):
             verdict = failure
         elif checker:
-            verdict, details["message"] = await _check(session, checker, case, run)
-        elif len(run.stdout) > QUICK_BYTES:
-            verdict = verdicts.right_if(await asyncio.to_thread(_same, run.stdout, case.expected or "", how))
+            verdict, details["message"] = await _check(session, checker, case, run, request.preview)
         else:
-            verdict = verdicts.right_if(_same(run.stdout, case.expected or "", how))
+            verdict = verdicts.right_if(await asyncio.to_thread(_same, run.stdout, case.expected or "", how))
         return verdicts.case_of(verdict, run, share_bytes, **details)
 
     graded = await session.grade(code, len(request.cases), judge_case, request.stop_on_failure)

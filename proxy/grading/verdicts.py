@@ -31,6 +31,10 @@ def failure_of(language: Language, result: TaskResult) -> Verdict | None:
     return Verdict.RUNTIME_ERROR if result.exit_code else None
 
 
+def too_large(result: TaskResult, path: str) -> bool:
+    return result.file_errors.get(path) == "it is too large"
+
+
 def right_if(condition: bool) -> Verdict:
     return Verdict.ACCEPTED if condition else Verdict.WRONG_ANSWER
 
@@ -60,6 +64,15 @@ def _seen(case: CaseReply, public: bool, preview: bool, given: dict[str, Any]) -
     return CaseReply(verdict=case.verdict, public=False, cpu_ms=case.cpu_ms, memory_bytes=case.memory_bytes)
 
 
+def _warnings_seen(warnings: Sequence[Finding], cases: Sequence[CaseReply]) -> list[Finding]:
+    """A warning on a private case would say something of its data, so it does not say which case it is about."""
+    seen = (
+        warning if warning.case is None or cases[warning.case].public else msgspec.structs.replace(warning, case=None)
+        for warning in warnings
+    )
+    return sorted(set(seen), key=lambda warning: (warning.case is None, warning.case or 0, warning.code))
+
+
 def reply_of(
     graded: Graded, given: Sequence[tuple[bool, dict[str, Any]]], preview: bool, warnings: Sequence[Finding] = ()
 ) -> GradeReply:
@@ -70,6 +83,6 @@ def reply_of(
         verdict=next((case.verdict for case in cases if case.verdict is not Verdict.ACCEPTED), Verdict.ACCEPTED),
         score=sum(case.verdict is Verdict.ACCEPTED for case in scored) / len(scored),
         compile_output=graded.compile_output,
-        warnings=list(warnings),
+        warnings=list(warnings) if preview else _warnings_seen(warnings, cases),
         cases=cases,
     )

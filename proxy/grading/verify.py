@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import msgspec
+
 from contracts.grading import Finding, GradeReply, Verdict
 from proxy.grading.function import Problem
 
@@ -26,6 +28,6 @@ def findings_of(problem: Problem, report: GradeReply) -> Iterator[Finding]:
 
     first_with: dict[bytes, int] = {}
     for index, sent in enumerate(cases):
-        if (first := first_with.setdefault(sent.stdin, index)) != index:
+        if (first := first_with.setdefault(msgspec.json.encode(sent.input, order="sorted"), index)) != index:
             yield Finding("duplicate_case", index, f"This case has the same input as case {first}")
     yield from problem.warnings

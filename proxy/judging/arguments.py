@@ -70,7 +70,8 @@ def checked(value: Any, of: Type, at: str) -> Any:
         case "TreeNode", list():
             return _tree(value, at)
         case "map", dict() if of.item:
-            return {key: checked(item, of.item, f"{at}.{key[:40]}") for key, item in value.items()}
+            # An entry is named by its position, because its key may be a private case's data.
+            return {key: checked(value[key], of.item, f"{at}[{index}]") for index, key in enumerate(value)}
     raise InputError(f"`{at}` must be of type {of}")
 
 

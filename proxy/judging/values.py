@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from contracts.grading import ValueComparison
@@ -52,21 +53,21 @@ def _order(value: Any, deep: bool) -> tuple[Any, ...]:
     return (2, value) if _is_number(value) else (3, repr(value))
 
 
-def _can_be_paired(got: list[Any], wanted: list[Any], fits: Callable[[Any, Any], bool]) -> bool:
-    """Within a tolerance, sorting can put two nearly equal rows in either order. This finds a pairing if any."""
-    options = [[place for place, target in enumerate(wanted) if fits(item, target)] for item in got]
-    taken: dict[int, int] = {}
+def _can_be_paired(count: int, fits: Callable[[int, int], bool]) -> bool:
+    """Within a tolerance, sorting can put two nearly equal rows in either order. This finds a pairing if any.
+    It starts from the rows that fit where they are, so that a plainly wrong row costs one pass."""
+    taken = {index: index for index in range(count) if fits(index, index)}
 
     def seat(index: int, tried: set[int]) -> bool:
-        for place in options[index]:
-            if place not in tried:
+        for place in range(count):
+            if place not in tried and fits(index, place):
                 tried.add(place)
                 if place not in taken or seat(taken[place], tried):
                     taken[place] = index
                     return True
         return False
 
-    return all(seat(index, set()) for index in range(len(got)))
+    return all(seat(index, set()) for index in set(range(count)) - taken.keys())
 
 
 def _same_lists(got: list[Any], wanted: list[Any], how: ValueComparison) -> bool:
@@ -74,14 +75,13 @@ def _same_lists(got: list[Any], wanted: list[Any], how: ValueComparison) -> bool
     inner = how if deep else ValueComparison(how.tolerance)
     if len(got) != len(wanted):
         return False
-    if set(map(type, got)) == set(map(type, wanted)) == {int} and not how.tolerance:
+    if set(map(type, got)) == set(map(type, wanted)) == {int}:
         return sorted(got) == sorted(wanted) if how.unordered else got == wanted
     if how.unordered:
         got, wanted = (sorted(values, key=lambda value: _order(value, deep)) for values in (got, wanted))
-    if all(same(*pair, inner) for pair in zip(got, wanted, strict=True)):
-        return True
-    may_tie = how.unordered and how.tolerance and len(got) <= MAX_MATCHED and isinstance(wanted[0], list | dict)
-    return bool(may_tie) and _can_be_paired(got, wanted, lambda item, target: same(item, target, inner))
+        if how.tolerance and 0 < len(got) <= MAX_MATCHED and isinstance(wanted[0], list | dict):
+            return _can_be_paired(len(got), cache(lambda index, place: same(got[index], wanted[place], inner)))
+    return all(same(*pair, inner) for pair in zip(got, wanted, strict=True))
 
 
 def same(got: Any, wanted: Any, how: ValueComparison) -> bool:
@@ -93,8 +93,7 @@ def same(got: Any, wanted: Any, how: ValueComparison) -> bool:
     if isinstance(got, list):
         return _same_lists(got, wanted, how)
     if isinstance(got, dict):
-        inner = how if how.unordered == "deep" else ValueComparison(how.tolerance)
-        return got.keys() == wanted.keys() and all(same(got[key], wanted[key], inner) for key in wanted)
+        return got.keys() == wanted.keys() and all(same(got[key], wanted[key], how) for key in wanted)
     return bool(got == wanted)
 
 

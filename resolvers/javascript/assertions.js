@@ -1,6 +1,6 @@
 const assertEquals = (() => {
-  const fs = require("fs");
-  const util = require("util");
+  // A learner's function named process would hide the global, and an import statement would take require away.
+  const [fs, util] = ["fs", "util"].map(globalThis.process.getBuiltinModule);
 
   class UnitTest {
     records = fs.openSync("assertions.jsonl", "w");

@@ -1,6 +1,7 @@
 """Reads a case's arguments, calls the student's function, and writes what it returns."""
 
 import json
+import os
 import sys
 import types
 import typing
@@ -47,7 +48,7 @@ def read(type_id, words):
 
 
 def plain(type_id, value):
-    """Lists and trees become arrays. A value of the wrong type is left as it is, to be judged so."""
+    """Lists and trees become arrays. A value of the wrong type must not pass for one of the right type."""
     kind, _, item = type_id.partition("_")
     if kind == "ListNode" and (value is None or hasattr(value, "next")):
         entries = []
@@ -63,11 +64,11 @@ def plain(type_id, value):
         while nodes and nodes[-1] is None:
             nodes.pop()
         return [None if node is None else node.val for node in nodes]
-    if item.endswith("Node") and kind == "array" and isinstance(value, list | tuple):
-        return [plain(item, each) for each in value]
-    if item.endswith("Node") and kind == "map" and isinstance(value, dict):
+    if kind == "map" and isinstance(value, dict) and all(isinstance(key, str) for key in value):
         return {key: plain(item, each) for key, each in value.items()}
-    return value
+    if kind == "array" and isinstance(value, list | tuple) and ("map" in item or "Node" in item):
+        return [plain(item, each) for each in value]
+    return repr(value) if kind in ("ListNode", "TreeNode", "map") else value
 
 
 def load(name):
@@ -96,8 +97,9 @@ def call(name, parameter_types, return_type):
     words = iter(sys.stdin.buffer.read().split())
     arguments = [read(type_id, words) for type_id in parameter_types]
     del words
+    path = os.path.abspath("result.json")  # the student may change directory
     value = load(name)(*arguments)
     output = {} if return_type == "void" else {"result": plain(return_type, value)}
     text = json.dumps(output, default=lambda other: {"python": repr(other)})
-    with open("result.json", "w") as file:
+    with open(path, "w") as file:
         file.write(text)

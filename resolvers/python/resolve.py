@@ -11,9 +11,14 @@ import traceback
 NAME = os.environ.get("funcName", "main")  # noqa: SIM112
 
 
+def describe(value):
+    """A set's repr has no fixed order."""
+    return "{" + ", ".join(sorted(map(repr, value))) + "}" if isinstance(value, set | frozenset) else repr(value)
+
+
 def plain(value):
-    """The value as JSON has it: a tuple is a list, and what JSON lacks is its repr."""
-    return json.loads(json.dumps(value, default=repr), parse_constant=str)
+    """The value as JSON has it: a tuple is a list, and what JSON lacks is text."""
+    return json.loads(json.dumps(value, default=describe), parse_constant=str)
 
 
 def is_correct(output, expected):

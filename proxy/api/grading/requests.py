@@ -10,7 +10,6 @@ from aiohttp import web
 from contracts.errors import InputError
 from contracts.grading import FunctionCase, FunctionRequest
 from contracts.languages import Language
-from contracts.plan import Profile
 from proxy.api import bodies
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber.requests import allowed_profile
@@ -48,9 +47,7 @@ def language_of(request: web.Request, name: str | int, field: str = "language", 
 
 def session_of(request: web.Request, profile_name: str | None) -> Session:
     service = request.app[SERVICE]
-    profile = (
-        allowed_profile(profile_name, service.settings.faber, "sandbox_profile") if profile_name else Profile.COMPILE
-    )
+    profile = allowed_profile(profile_name, service.settings.faber, "sandbox_profile")
     scope = hashlib.sha256(request[CALLER].encode()).hexdigest()[:32]
     return Session(service.programs, service.slots, service.settings, scope, profile)
 
@@ -73,6 +70,9 @@ def _from_raw_editor(side: dict[str, Any] | str, field: str) -> dict[str, Any] |
 
 
 def with_cases_parsed(asked: FunctionRequest) -> FunctionRequest:
+    texts = [side for case in asked.cases for side in (case.input, case.expected) if isinstance(side, str)]
+    if sum(text.count(mark) for text in texts for mark in ",[{") > MAX_VALUES:
+        raise RefusedError(413, "payload_too_large", f"`cases` has more than {MAX_VALUES} JSON values")
     cases = [
         FunctionCase(
             input=_from_raw_editor(case.input, f"cases[{index}].input"),
