@@ -1,0 +1,9 @@
+object JudgeportListNode:
+  def read(): ListNode =
+    judgeport.readArray(judgeport.readInt()).foldRight(null: ListNode): (value, next) =>
+      val node = new ListNode(value)
+      node.next = next
+      node
+
+  def entries(head: Any): Any =
+    Iterator.iterate(head.asInstanceOf[ListNode])(_.next).takeWhile(_ != null).map(_.x)
