@@ -1,0 +1,124 @@
+# Reads a case's arguments, calls the student's function, and writes what it returns.
+package Harness;
+
+use v5.36;
+use Scalar::Util qw(looks_like_number reftype);
+
+sub word() {
+    chomp(my $word = <STDIN>);
+    return $word;
+}
+
+sub read_list($count) {
+    my $tail = \my $head;
+    for (1 .. $count) {
+        $$tail = bless { val => 0 + word, next => undef }, 'ListNode';
+        $tail = \$$tail->{next};
+    }
+    return $head;
+}
+
+sub read_tree($count) {
+    my @places = \my $root;
+    for (1 .. $count) {
+        my ($place, $word) = (shift @places, word);
+        next if $word eq 'null';
+        $$place = bless { val => 0 + $word, left => undef, right => undef }, 'TreeNode';
+        push @places, \$$place->{left}, \$$place->{right};
+    }
+    return $root;
+}
+
+# A type is its kinds from the outside in, such as ('array', 'int').
+sub read_value($kind, @item) {
+    my $word = word;
+    if ($kind eq 'array') {
+        my @items;
+        push @items, read_value(@item) for 1 .. $word;
+        return \@items;
+    }
+    if ($kind eq 'string') {
+        utf8::decode(my $text = pack 'H*', substr $word, 1);
+        return $text;
+    }
+    return +{ map { (read_value('string'), read_value(@item)) } 1 .. $word } if $kind eq 'map';
+    return read_list($word) if $kind eq 'ListNode';
+    return read_tree($word) if $kind eq 'TreeNode';
+    return 0 + $word;
+}
+
+sub list_entries($node) {
+    my @entries;
+    for (; defined $node; $node = $node->{next}) { push @entries, $node->{val} }
+    return \@entries;
+}
+
+sub tree_entries($root) {
+    my @queue = ($root);
+    my @entries;
+    while (@queue) {
+        my $node = shift @queue;
+        push @entries, $node && $node->{val};
+        push @queue, $node->{left}, $node->{right} if $node;
+    }
+    pop @entries while @entries && !defined $entries[-1];
+    return \@entries;
+}
+
+sub quoted($text) { '"' . $text =~ s/(["\\\x00-\x1f])/sprintf '\u%04x', ord $1/ger . '"' }
+
+sub foreign($value) { '{"perl":' . quoted("$value") . '}' }
+
+# Perl prints a float with 15 digits, which would round it.
+sub number($number) {
+    return $number if $number == int $number && $number =~ /\A-?\d+\z/;
+    return sprintf('%.17g', $number) =~ s/Inf/Infinity/r;
+}
+
+# The declared type decides how a scalar is written. Anything else is written as what it is, to be judged so.
+sub json($value, $kind = '', @item) {
+    my $shape = reftype($value) // '';
+    if ($kind eq 'ListNode' || $kind eq 'TreeNode') {
+        return foreign($value) if defined $value && !($shape eq 'HASH' && exists $value->{val});
+        return json($kind eq 'ListNode' ? list_entries($value) : tree_entries($value), 'array', 'int');
+    }
+    if ($shape eq 'ARRAY') {
+        my $text = '';
+        $text .= json($_, @item) . ',' for @$value;
+        chop $text;
+        return "[$text]";
+    }
+    return '{' . join(',', map { quoted($_) . ':' . json($value->{$_}, @item) } keys %$value) . '}' if $shape eq 'HASH';
+    return foreign($value) if $shape;
+    return $value ? 'true' : 'false' if $kind eq 'bool';
+    return 'null' if !defined $value;
+    return $kind ne 'string' && looks_like_number($value) ? number(0 + $value) : quoted($value);
+}
+
+sub find($name, $is_method) {
+    if (defined &{"Solution::$name"}) {
+        my $function = \&{"Solution::$name"};
+        return $function if !$is_method;
+        return $function, Solution->can('new') ? Solution->new : bless {}, 'Solution';
+    }
+    return \&{"main::$name"} if defined &{"main::$name"};
+    die "There is no function named $name, on its own or in a package Solution\n";
+}
+
+sub call(%signature) {
+    my @arguments = map { read_value(split /_/) } $signature{parameters}->@*;
+    close STDIN;    # or every error would name its last line
+    open STDIN, '<', '/dev/null' or die "/dev/null: $!";
+    binmode $_, ':utf8' for *STDOUT, *STDERR;
+    { package main; do './solution.pl' }
+    die $@ if $@;
+    my ($function, @invocant) = find(@signature{qw(name is_method)});
+    my $value = $function->(@invocant, @arguments);
+    my $output = $signature{returns} eq 'void' ? '{}' : '{"result":' . json($value, split /_/, $signature{returns}) . '}';
+    local $\;
+    open my $file, '>:utf8', 'result.json' or die "result.json: $!";
+    print $file $output;
+    close $file or die "result.json: $!";
+}
+
+1;
