@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from tests.support.postgresql import PostgreSQL
 from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -14,7 +15,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the tests that need more than the core image")
+    parser.addoption("--all", action="store_true", help="also run the tests that need other images or PostgreSQL")
     parser.addoption("--emulated", action="store_true", help="the engine is under emulation, and so is slow")
 
 
@@ -40,3 +41,15 @@ async def serve(tmp_path_factory):
     yield start
     for server in started:
         await server.stop()
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with PostgreSQL() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.all)])
+def each_database(request):
+    """Settings for an empty store, on each database in turn."""
+    return {} if request.param == "sqlite" else {"DATABASE_URL": request.getfixturevalue("postgresql").new_database()}

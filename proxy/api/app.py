@@ -1,10 +1,12 @@
 """The HTTP application: its routes, and what happens around every request."""
 
+import asyncio
 import re
 import time
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import structlog
 from aiohttp import web
@@ -12,12 +14,13 @@ from aiohttp.typedefs import Handler
 
 from contracts.errors import SetupError
 from proxy.api import access, faber, judge0, operations
-from proxy.api.context import SERVICE
+from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber import execute, files
 from proxy.api.grading import routes as grading
 from proxy.api.judge0 import information, languages, submissions
 from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
+from proxy.settings.classes import DEFAULT_CLASS
 
 log = structlog.get_logger()
 
@@ -27,9 +30,13 @@ MAX_LINE_BYTES = 65536
 """For the request line and for one header. Either may carry the tokens of a whole batch."""
 
 
-async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
-    settings = request.app[SERVICE].settings
-    is_faber = request.path.startswith(f"{faber.BASE}/")
+def _base(service: Service) -> str:
+    return "" if service.name == DEFAULT_CLASS else f"/classes/{service.name}"
+
+
+async def _answer(request: web.Request, handler: Handler, service: Service) -> web.StreamResponse:
+    settings = service.settings
+    is_faber = request.path.startswith(f"{_base(service)}{faber.BASE}/")
     authenticate, refuse = (faber.authenticate, faber.refuse) if is_faber else (judge0.authenticate, judge0.refuse)
     try:
         if access.is_preflight(request):
@@ -45,14 +52,14 @@ async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 @web.middleware
 async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
-    service = request.app[SERVICE]
+    service = request.match_info.apps[-1][SERVICE]
     request_id = request.headers.get("X-Request-Id", "")
     if not REQUEST_ID.fullmatch(request_id):
         request_id = str(uuid.uuid4())
     structlog.contextvars.bind_contextvars(request_id=request_id)
     started, status = time.perf_counter(), CLIENT_HUNG_UP
     try:
-        reply = await _answer(request, handler)
+        reply = await _answer(request, handler, service)
         reply.headers["X-Request-Id"] = request_id
         reply.headers["X-Content-Type-Options"] = "nosniff"
         reply.headers.update(access.cors_headers(request, service.settings.access))
@@ -68,20 +75,28 @@ async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
             service.metrics.execute_responses.labels(status).inc()
 
 
-def make_app(service: Service) -> web.Application:
-    app = web.Application(middlewares=[_around])
-    app[SERVICE] = service
+def _class_app(in_view: list[Service], **options: Any) -> web.Application:
+    app = web.Application(**options)
+    app[SERVICE], app[IN_VIEW] = in_view[0], in_view
     app.add_routes([*execute.routes, *files.routes, *operations.routes, *grading.routes])
     app.add_routes([*submissions.routes, *languages.routes, *information.routes])
     return app
 
 
+def make_app(services: list[Service]) -> web.Application:
+    """The first is the default class, at the root."""
+    root = _class_app(services, middlewares=[_around])
+    for service in services[1:]:
+        root.add_subapp(_base(service), _class_app([service]))
+    return root
+
+
 @asynccontextmanager
-async def listening(service: Service) -> AsyncIterator[str]:
+async def listening(services: list[Service]) -> AsyncIterator[str]:
     """Serves until the block ends, and then drains. Yields the server's URL."""
-    settings = service.settings.server
+    settings = services[0].settings.server
     runner = web.AppRunner(
-        make_app(service),
+        make_app(services),
         access_log=None,
         handler_cancellation=True,
         shutdown_timeout=1,
@@ -96,6 +111,6 @@ async def listening(service: Service) -> AsyncIterator[str]:
             raise SetupError(f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}") from error
         host, port = runner.addresses[0][:2]
         yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        await service.drain.finish(settings.shutdown_timeout_ms)
+        await asyncio.gather(*(service.drain.finish(settings.shutdown_timeout_ms) for service in services))
     finally:
         await runner.cleanup()

@@ -5,5 +5,7 @@ from aiohttp import web
 from proxy.service.service import Service
 
 SERVICE = web.AppKey("service", Service)
+IN_VIEW = web.AppKey("in_view", list[Service])
+"""The classes that its operations routes report on: at the root all, and elsewhere its own."""
 CALLER = web.RequestKey("caller", str)
 """The key that the request came with; empty where none is needed."""

@@ -5,12 +5,13 @@ from importlib.metadata import version
 
 import msgspec
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from contracts.errors import SandboxUnavailableError
-from proxy.api.context import SERVICE
+from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.replies import json_reply
+from proxy.service.metrics import exposition
 
 routes = web.RouteTableDef()
 
@@ -43,6 +44,8 @@ async def info(request: web.Request) -> web.Response:
     return json_reply(
         {
             "version": VERSION,
+            "class": service.name,
+            "classes": [each.name for each in request.app[IN_VIEW]],
             "limits": limits,
             "profiles": {"default": faber.default_sandbox_profile, "allowed": faber.allowed_sandbox_profiles},
             "cache": {
@@ -58,5 +61,6 @@ async def info(request: web.Request) -> web.Response:
 
 @routes.get(f"{BASE}/metrics")
 async def metrics(request: web.Request) -> web.Response:
-    text = generate_latest(request.app[SERVICE].metrics.registry)
+    classes = {service.name: service.metrics for service in request.app[IN_VIEW]}
+    text = exposition(classes, request.app[SERVICE].engine.cache)
     return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})

@@ -29,11 +29,11 @@ def _say(good: bool, text: str) -> bool:
 
 @click.command()
 @click.option("--languages", is_flag=True, help="Also run the self-test of each installed language.")
-@options.env_file
-def doctor(languages: bool, env_file: Path | None) -> None:
+@options.settings_files
+def doctor(languages: bool, env_file: Path | None, config: Path | None) -> None:
     """Check the Docker engine, and run into each limit to see that it holds."""
     logs.configure("text", logging.CRITICAL)
-    if not terminal.run(_examine(options.load_settings(env_file), languages)):
+    if not terminal.run(_examine(options.load_settings(env_file, config), languages)):
         raise SystemExit(1)
 
 
@@ -47,7 +47,7 @@ async def _examine(settings: Settings, languages: bool) -> bool:
             _say(True, f"Linux {about['KernelVersion']} on {about['Architecture']}, {about['NCPU']} CPUs")
             with terminal.progress("Building the core image") as show:
                 engine = await stack.enter_async_context(
-                    open_engine(docker, settings, toolchains, secrets.token_hex(8), show)
+                    open_engine(docker, [settings], toolchains, secrets.token_hex(8), show)
                 )
             container = await engine.pool.warm(CORE_IMAGE)
             _say(True, f"cgroup v{container.cgroup_version}, image {container.image_tag}")

@@ -42,15 +42,15 @@ def _image_names(names: Iterable[str], toolchains: Toolchains) -> list[str]:
 @images.command()
 @click.argument("names", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every image that exists for the engine's architecture.")
-@options.env_file
-def build(names: tuple[str, ...], everything: bool, env_file: Path | None) -> None:
+@options.settings_files
+def build(names: tuple[str, ...], everything: bool, env_file: Path | None, config: Path | None) -> None:
     """Build images, by their own names or their languages', unless they are up to date.
 
     A running server takes up a new image by itself. If a build fails, the last good image stays in use.
     """
     if bool(names) == everything:
         raise click.UsageError("Give names, or --all.")
-    terminal.run(_build(names, options.load_settings(env_file)))
+    terminal.run(_build(names, options.load_settings(env_file, config)))
 
 
 async def _build(names: tuple[str, ...], settings: Settings) -> None:
@@ -82,10 +82,10 @@ async def _build(names: tuple[str, ...], settings: Settings) -> None:
 
 
 @images.command("list")
-@options.env_file
-def listing(env_file: Path | None) -> None:
+@options.settings_files
+def listing(env_file: Path | None, config: Path | None) -> None:
     """Show each image, its state and size, and the languages that use it."""
-    terminal.run(_list(options.load_settings(env_file)))
+    terminal.run(_list(options.load_settings(env_file, config)))
 
 
 def _state(store: Images, name: str) -> str:
@@ -107,10 +107,10 @@ async def _list(settings: Settings) -> None:
 
 
 @images.command()
-@options.env_file
-def prune(env_file: Path | None) -> None:
+@options.settings_files
+def prune(env_file: Path | None, config: Path | None) -> None:
     """Remove the versions of images that newer builds have replaced."""
-    terminal.run(_prune(options.load_settings(env_file)))
+    terminal.run(_prune(options.load_settings(env_file, config)))
 
 
 async def _prune(settings: Settings) -> None:

@@ -2,24 +2,33 @@
 
 import difflib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from contracts.errors import SetupError
 from proxy import settings
 from proxy.settings import Settings
+from proxy.settings.classes import DEFAULT_CLASS, Classes, Config, load_classes, read_config
 
-env_file = click.option(
-    "--env-file",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="A file of NAME=value settings. The environment wins over it.",
+Command = TypeVar("Command", bound=Callable[..., object])
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+data_dir = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=lambda: Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "judgeport",
+    envvar="DATA_DIR",
+    help="Where submissions and uploads are kept, without a DATABASE_URL.  [default: ~/.local/share/judgeport]",
 )
 
 
-def default_data_dir() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "judgeport"
+def settings_files(command: Command) -> Command:
+    env_file = click.option("--env-file", type=FILE, help="A file of NAME=value settings. The environment wins.")
+    config = click.option("--config", type=FILE, help="A TOML file of settings and limit classes.")
+    return env_file(config(command))
 
 
 def _describe(name: str) -> str:
@@ -27,13 +36,19 @@ def _describe(name: str) -> str:
     return f"{name} (did you mean {nearest[0]}?)" if nearest else name
 
 
-def load_settings(path: Path | None, flags: Mapping[str, object] | None = None) -> Settings:
+def load_limit_classes(
+    env_file: Path | None, config: Path | None, flags: Mapping[str, object] | None = None
+) -> Classes:
     try:
-        from_file = settings.read_env_file(path) if path else {}
+        from_file = settings.read_env_file(env_file) if env_file else {}
         given = {name: str(value) for name, value in (flags or {}).items() if value is not None}
-        loaded = settings.load(from_file, os.environ, given)
+        classes = load_classes(read_config(config) if config else Config({}, {}), from_file, os.environ, given)
     except SetupError as error:
         raise click.ClickException(str(error)) from error
     if ignored := [name for name, value in from_file.items() if value and name not in settings.NAMES]:
         click.echo(f"Ignoring settings that judgeport has no use for: {', '.join(map(_describe, ignored))}", err=True)
-    return loaded
+    return classes
+
+
+def load_settings(env_file: Path | None, config: Path | None, flags: Mapping[str, object] | None = None) -> Settings:
+    return load_limit_classes(env_file, config, flags)[DEFAULT_CLASS]

@@ -1,9 +1,7 @@
 """`judgeport serve`."""
 
-import asyncio
 import gc
 import resource
-import signal
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
@@ -13,8 +11,8 @@ import structlog
 from proxy.api.access import is_loopback
 from proxy.api.app import listening
 from proxy.cli import logs, options, terminal
-from proxy.service.service import open_service
-from proxy.settings import Settings
+from proxy.service.service import open_services
+from proxy.settings.classes import DEFAULT_CLASS, Classes
 
 log = structlog.get_logger()
 
@@ -22,39 +20,41 @@ log = structlog.get_logger()
 @click.command()
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--port", type=int, help="The port to listen on; 0 for any free one.  [default: 2358]")
-@click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=options.default_data_dir,
-    envvar="DATA_DIR",
-    help="Where submissions and uploads are kept.  [default: ~/.local/share/judgeport]",
-)
-@options.env_file
+@options.data_dir
+@options.settings_files
 @click.option("--allow-no-key", is_flag=True, default=None, help="Let anyone who can reach the server run code.")
-def serve(host: str | None, port: int | None, data_dir: Path, env_file: Path | None, allow_no_key: bool | None) -> None:
+def serve(
+    host: str | None,
+    port: int | None,
+    data_dir: Path,
+    env_file: Path | None,
+    config: Path | None,
+    allow_no_key: bool | None,
+) -> None:
     """Run the server until it gets SIGINT or SIGTERM."""
-    settings = options.load_settings(env_file, {"HOST": host, "PORT": port, "ALLOW_NO_KEY": allow_no_key})
-    if not (is_loopback(settings.server.host) or settings.access.faber_keys or settings.server.allow_no_key):
+    classes = options.load_limit_classes(env_file, config, {"HOST": host, "PORT": port, "ALLOW_NO_KEY": allow_no_key})
+    server = classes[DEFAULT_CLASS].server
+    open_to_all = [name for name, settings in classes.items() if not settings.access.faber_keys]
+    if open_to_all and not (is_loopback(server.host) or server.allow_no_key):
+        where = " for the default class too, which is served at the root" if len(open_to_all) < len(classes) else ""
         raise click.ClickException(
-            f"On {settings.server.host}, anyone who can reach this machine could run code. "
-            "Set API_KEY or AUTHN_TOKEN, or pass --allow-no-key."
+            f"On {server.host}, anyone who can reach this machine could run code. "
+            f"Set API_KEY or AUTHN_TOKEN{where}, or pass --allow-no-key."
         )
-    logs.configure(settings.server.log_format)
+    logs.configure(server.log_format)
     with suppress(ValueError, OSError):  # each waiting client holds a descriptor
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
-    terminal.run(_serve(settings, data_dir))
+    terminal.run(_serve(classes, data_dir))
 
 
-async def _serve(settings: Settings, data_dir: Path) -> None:
+async def _serve(classes: Classes, data_dir: Path) -> None:
     async with AsyncExitStack() as stack:
         with terminal.progress("Preparing the sandbox") as show:
-            service = await stack.enter_async_context(open_service(settings, data_dir, show))
-        stop = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        url = await stack.enter_async_context(listening(service))
+            services = await stack.enter_async_context(open_services(classes, data_dir, show))
+        stop = terminal.stop_signal()
+        url = await stack.enter_async_context(listening(services))
         gc.freeze()  # what start-up made lives for good, so the collector need not walk it again
-        log.info("listening", url=url, data_dir=str(data_dir))
+        log.info("listening", url=url, data_dir=str(data_dir), classes=list(classes))
         await stop.wait()
-        log.info("draining", timeout_ms=settings.server.shutdown_timeout_ms)
+        log.info("draining", timeout_ms=classes[DEFAULT_CLASS].server.shutdown_timeout_ms)

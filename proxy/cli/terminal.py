@@ -1,5 +1,7 @@
 """What the commands share: running their coroutine, and showing progress on long work."""
 
+import asyncio
+import signal
 import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
@@ -10,7 +12,7 @@ import uvloop
 from rich.console import Console
 from rich.text import Text
 
-from contracts.errors import SandboxUnavailableError, SetupError
+from contracts.errors import SandboxUnavailableError, SetupError, StoreUnavailableError
 
 T = TypeVar("T")
 LOG_EVERY_SECONDS = 5
@@ -19,8 +21,15 @@ LOG_EVERY_SECONDS = 5
 def run(work: Coroutine[Any, Any, T]) -> T:
     try:
         return uvloop.run(work)
-    except (SetupError, SandboxUnavailableError) as error:
+    except (SetupError, SandboxUnavailableError, StoreUnavailableError) as error:
         raise click.ClickException(str(error)) from error
+
+
+def stop_signal() -> asyncio.Event:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
 
 
 @contextmanager

@@ -13,6 +13,8 @@ NOT_SERVED = {47: "FreeBASIC (id 47) is not served: neither Debian nor conda-for
 class Catalogue:
     def __init__(self, languages: Mapping[str, Language], images: Images) -> None:
         self.by_key = languages
+        self.elsewhere: Mapping[str, Mapping[str, str]] = {}
+        """The images that other machines' workers have, with their tools' versions."""
         self._images = images
         self._by_id = {
             False: {number: language for language in languages.values() for number in language.ids},
@@ -23,17 +25,21 @@ class Catalogue:
         """Judge0 Extra CE numbers its languages afresh."""
         return self._by_id[extra]
 
-    def is_installed(self, language: Language) -> bool:
-        return language.image in self._images.installed
+    def versions_here(self) -> dict[str, dict[str, str]]:
+        return {name: image.versions for name, image in self._images.installed.items()}
+
+    def is_installed(self, language: Language, here: bool = False) -> bool:
+        """Only submissions go to other machines. All else runs `here`."""
+        return language.image in self._images.installed or (not here and language.image in self.elsewhere)
 
     def name(self, language: Language) -> str:
         """With the versions that its image was found to have when it was built."""
         image = self._images.installed.get(language.image)
-        versions = image.versions if image else {}
+        versions = image.versions if image else self.elsewhere.get(language.image, {})
         return re.sub(r"\{(\w+)\}", lambda match: versions.get(match[1], "not installed"), language.name)
 
-    def check_installed(self, language: Language) -> None:
-        if self.is_installed(language):
+    def check_installed(self, language: Language, here: bool = False) -> None:
+        if self.is_installed(language, here):
             return
         title = language.name.partition(" (")[0]
         if not self._images.can_build(language.image):

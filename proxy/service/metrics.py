@@ -1,14 +1,15 @@
 """Prometheus metrics. Those that Faber has keep Faber's names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from contracts.plan import Outcome, TaskResult
 from proxy.engine.cache import StepCache
 from proxy.engine.slots import Slots
+from proxy.settings.classes import DEFAULT_CLASS
 
 SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
@@ -24,10 +25,8 @@ class _CacheCollector(Collector):
 
 
 class Metrics:
-    def __init__(self, slots: Slots, cache: StepCache) -> None:
+    def __init__(self, slots: Slots) -> None:
         self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        registry.register(_CacheCollector(cache))
         self.execute_responses = Counter(
             "faber_execute_responses", "Replies to /execute", ["status"], registry=registry
         )
@@ -46,3 +45,26 @@ class Metrics:
         for step in steps:
             for result in step:
                 self._tasks[result.outcome].inc()
+
+
+class _ByClass(Collector):
+    def __init__(self, classes: Mapping[str, Metrics]) -> None:
+        self._classes = classes
+
+    def collect(self) -> Iterable[Metric]:
+        """The default class has no label, so that a dashboard made for one Faber still matches."""
+        families: dict[str, Metric] = {}
+        for name, metrics in self._classes.items():
+            label = {} if name == DEFAULT_CLASS else {"class": name}
+            for family in metrics.registry.collect():
+                merged = families.setdefault(family.name, Metric(family.name, family.documentation, family.type))
+                merged.samples += [sample._replace(labels=sample.labels | label) for sample in family.samples]
+        return families.values()
+
+
+def exposition(classes: Mapping[str, Metrics], cache: StepCache) -> bytes:
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(_CacheCollector(cache))
+    registry.register(_ByClass(classes))
+    return generate_latest(registry)

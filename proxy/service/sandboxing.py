@@ -1,6 +1,6 @@
 """An engine that is ready for the given settings."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 import structlog
@@ -22,28 +22,27 @@ from proxy.submissions.batches import HOLDS_PER_WORKER
 log = structlog.get_logger()
 
 
-def _capacity(settings: Settings) -> Capacity:
-    workers, workspace_bytes = settings.judge0.count, settings.server.workspace_max_bytes
-    slots = settings.faber.max_concurrency
-    held = HOLDS_PER_WORKER * workers + 2 * slots  # grading holds a submission and a checker
-    demands = [
-        (PROBE_WIDTH, PROBE_LIMITS),
-        (slots, settings.faber.task_limits()),
-        (workers + slots, settings.judge0.compile_limits()),  # grading compiles in a slot
-    ]
+def _capacity(classes: Sequence[Settings]) -> Capacity:
+    server, demands, held = classes[0].server, [(PROBE_WIDTH, PROBE_LIMITS)], 0
+    for settings in classes:
+        slots, workers = settings.faber.max_concurrency, settings.judge0.count
+        demands.append((slots, settings.faber.task_limits()))
+        demands.append((workers + slots, settings.judge0.compile_limits()))  # grading compiles in a slot
+        held += HOLDS_PER_WORKER * workers + 2 * slots  # grading holds a submission and a checker
     return Capacity(
         tasks=sum(count for count, _ in demands),
         task_memory_bytes=sum(count * limits.memory_bytes for count, limits in demands),
         task_pids=sum(count * limits.pids for count, limits in demands),
-        workspace_bytes=workspace_bytes,
-        snapshot_bytes=settings.server.step_cache_max_bytes + held * workspace_bytes,
+        workspace_bytes=server.workspace_max_bytes,
+        snapshot_bytes=server.step_cache_max_bytes + held * server.workspace_max_bytes,
     )
 
 
 @asynccontextmanager
 async def open_engine(
-    docker: Docker, settings: Settings, toolchains: Toolchains, owner: str, progress: Progress
+    docker: Docker, classes: Sequence[Settings], toolchains: Toolchains, owner: str, progress: Progress
 ) -> AsyncIterator[Engine]:
+    """One that these limit classes share."""
     images = Images(docker, toolchains.recipes)
     try:
         await images.build(CORE_IMAGE, progress)
@@ -51,5 +50,5 @@ async def open_engine(
         if CORE_IMAGE not in images.installed:
             raise
         log.warning("using_the_last_good_image", cause=str(error))
-    async with Pool(docker, images, owner, _capacity(settings)) as pool:
-        yield Engine(pool, StepCache(settings.server.step_cache_max_bytes))
+    async with Pool(docker, images, owner, _capacity(classes)) as pool:
+        yield Engine(pool, StepCache(classes[0].server.step_cache_max_bytes))

@@ -29,7 +29,7 @@ class Judge0Settings(Struct, frozen=True, kw_only=True):
     max_extract_size: Kilobytes = 10240
     max_body_bytes: Size = 64 * MIB
 
-    count: Annotated[int, Meta(ge=1, le=1024)] = CORES
+    count: Annotated[int, Meta(ge=0, le=1024)] = CORES
     max_queue_size: Count = 10_000
     retention_days: SecondsOrZero = 0
 

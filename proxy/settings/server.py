@@ -13,10 +13,15 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
     port: Annotated[int, Meta(ge=0, le=65535)] = 2358
     allow_no_key: bool = False
     languages_dir: str = ""
+    database_url: str = ""
     log_format: Annotated[Literal["text", "json"], str.lower] = "text"
     shutdown_timeout_ms: Annotated[int, Meta(ge=0, le=LARGEST)] = 5000
     step_cache_max_bytes: SizeOrZero = 512 * MIB
     workspace_max_bytes: Annotated[int, Meta(ge=MIB, le=LARGEST), size_bytes] = 128 * MIB
+
+    def __post_init__(self) -> None:
+        if self.database_url and not self.database_url.startswith(("postgresql://", "postgres://")):
+            raise ValueError("DATABASE_URL must start with postgresql://. Leave it unset for SQLite.")
 
 
 class AccessSettings(Struct, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,10 @@ from contracts.errors import SetupError, StoreUnavailableError
 T = TypeVar("T")
 Work = Callable[[Connection], T]
 
+FILE_NAME = "judgeport.db"
+FILE_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+SHARED_SIZE = "SELECT pg_database_size(current_database())"
+MIGRATION_LOCK = 2358
 READERS = 2
 PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "journal_size_limit=67108864")
 
@@ -37,20 +42,36 @@ def _sqlite_engine(path: Path) -> sa.Engine:
     return engine
 
 
+def _postgresql_engine(url: str) -> sa.Engine:
+    """libpq reads the URL, here as for procrastinate. A connection is tried before use, to outlive a restart."""
+    import psycopg  # here, to spare a server on SQLite its memory
+
+    return sa.create_engine(
+        "postgresql+psycopg://",
+        creator=partial(psycopg.connect, url, connect_timeout=5),
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+
 def _unavailable(error: sa.exc.DBAPIError) -> StoreUnavailableError:
     return StoreUnavailableError(f"The database failed: {error.orig}")
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self._engine = _sqlite_engine(path)
+    def __init__(self, place: Path | str) -> None:
+        """An SQLite file's path, or a PostgreSQL URL."""
+        self.is_shared = isinstance(place, str)
+        self._name = "the database at DATABASE_URL" if self.is_shared else str(place)
+        open_engine = partial(_postgresql_engine, place) if isinstance(place, str) else partial(_sqlite_engine, place)
+        self._reading, self._writing = open_engine(), open_engine()
         self._writer = ThreadPoolExecutor(1, "writer")
         self._readers = ThreadPoolExecutor(READERS, "reader")
         self._pending: list[tuple[Work[Any], asyncio.Future[Any]]] = []
         self._flusher: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> "Database":
-        self._connection = await asyncio.get_running_loop().run_in_executor(self._writer, self._migrate)
+        await asyncio.get_running_loop().run_in_executor(self._writer, self._migrate)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -58,25 +79,30 @@ class Database:
             await self._flusher
         self._writer.shutdown()
         self._readers.shutdown()
-        self._connection.close()
-        self._engine.dispose()
+        self._reading.dispose()
+        self._writing.dispose()
 
-    def _migrate(self) -> Connection:
+    def _migrate(self) -> None:
         config = alembic.config.Config()
         config.set_main_option("script_location", "proxy.store:migrations")
         try:
-            connection = config.attributes["connection"] = self._engine.connect()
-            with connection.begin():
+            with self._writing.begin() as connection:
+                if self.is_shared:  # several processes may start at once
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+                config.attributes["connection"] = connection
                 alembic.command.upgrade(config, "head")
         except sa.exc.DBAPIError as error:
-            raise SetupError(f"Cannot open {self._engine.url}: {error.orig}") from error
+            raise SetupError(f"Cannot open {self._name}: {error.orig}") from error
         except alembic.util.CommandError as error:
-            raise SetupError(f"{self._engine.url} was written by a newer judgeport: {error}") from error
-        return connection
+            raise SetupError(f"Cannot open {self._name}: it was written by a newer judgeport ({error})") from error
+
+    def connect(self) -> Connection:
+        """For reading."""
+        return self._reading.connect()
 
     async def read(self, work: Work[T]) -> T:
         def run() -> T:
-            with self._engine.connect() as connection:
+            with self.connect() as connection:
                 return work(connection)
 
         try:
@@ -85,7 +111,7 @@ class Database:
             raise _unavailable(error) from error
 
     async def size_bytes(self) -> int:
-        size = sa.text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        size = sa.text(SHARED_SIZE if self.is_shared else FILE_SIZE)
         return await self.read(lambda connection: int(connection.scalar(size)))
 
     def write(self, work: Work[T]) -> asyncio.Future[T]:
@@ -109,8 +135,8 @@ class Database:
     def _commit(self, works: list[Work[Any]]) -> list[Any]:
         """A result or an exception for each work. One that fails takes no other with it."""
         try:
-            with self._connection.begin():
-                return [work(self._connection) for work in works]
+            with self._writing.begin() as connection:
+                return [work(connection) for work in works]
         except Exception as error:
             if len(works) > 1:
                 return [self._commit([work])[0] for work in works]

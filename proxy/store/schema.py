@@ -67,3 +67,13 @@ submitted = Table(
     Column("token", String(36), primary_key=True),
     Column("submission", LargeBinary, nullable=False),
 )
+
+# Used on PostgreSQL alone, where procrastinate's tables are beside these.
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("limit_class", Text, nullable=False),
+    Column("seen_at", Double, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+)

@@ -97,7 +97,7 @@ def _record(found: sa.Row[*tuple[Any, ...]], parts: Parts) -> Record:
 class SubmissionStore:
     def __init__(self, database: Database, limit_class: str) -> None:
         self.database = database
-        self._limit_class = limit_class
+        self.limit_class = limit_class
         self._ours = row.limit_class == limit_class
         wanted = row.token.in_(sa.bindparam("tokens", expanding=True))
         every_parts = [Parts(submission, filesystem) for submission in (False, True) for filesystem in (False, True)]
@@ -105,7 +105,7 @@ class SubmissionStore:
         self._sizes = {parts: _sizes(query) for parts, query in self._by_tokens.items()}
 
     def insert(self, connection: Connection, news: Sequence[New]) -> None:
-        common = {"limit_class": self._limit_class, "status_id": Status.IN_QUEUE, "attempts": 0, "callback_tries": 0}
+        common = {"limit_class": self.limit_class, "status_id": Status.IN_QUEUE, "attempts": 0, "callback_tries": 0}
         rows = [
             common
             | {"token": token, "batch": batch, "created_at": created_at}
@@ -116,6 +116,10 @@ class SubmissionStore:
         connection.execute(ADD_ROWS, rows)
         blobs = [{"token": new.token, "submission": msgspec.msgpack.encode(new.submission)} for new in news]
         connection.execute(ADD_SUBMITTED, blobs)
+
+    def count_waiting(self, connection: Connection) -> int:
+        waiting = sa.select(sa.func.count()).where(self._ours, UNFINISHED, row.status_id == Status.IN_QUEUE)
+        return connection.execute(waiting).scalar_one()
 
     def claim(self, token: str) -> asyncio.Future[int | None]:
         """The number of this attempt, or None if the submission is finished or gone."""
@@ -204,6 +208,13 @@ class SubmissionStore:
         query = sa.select(row.token, row.callback_tries, row.callback_due_at)
         query = query.where(self._ours, row.callback_due_at.is_not(None))
         return await self.database.read(lambda connection: [(a, b, c) for a, b, c in connection.execute(query)])
+
+    async def take_over_callbacks(self, overdue_seconds: float) -> list[tuple[str, int]]:
+        """Those so overdue that their process must have died, with the tries so far. Only one caller gets each."""
+        now = time.time()
+        overdue = submissions.update().where(self._ours, row.callback_due_at < now - overdue_seconds)
+        taking = overdue.values(callback_due_at=now).returning(row.token, row.callback_tries)
+        return await self.database.write(lambda connection: [(a, b) for a, b in connection.execute(taking)])
 
     async def note_callback(self, token: str, status: str, tries: int, due_at: float | None) -> None:
         values = {"this": token, "callback_status": status, "callback_tries": tries, "callback_due_at": due_at}

@@ -4,7 +4,8 @@ import hashlib
 import time
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import msgspec
 
@@ -52,3 +53,30 @@ class Holds:
             del self._left[batch]
             if hold := self._holds.pop(batch, None):
                 hold.release()
+
+
+class RecentHolds:
+    """The same for a worker that shares its batches with others, and so cannot tell which submission is the last."""
+
+    def __init__(self, workers: int) -> None:
+        self._most = HOLDS_PER_WORKER * workers
+        self._holds: dict[str, Hold] = {}
+        self._users: Counter[str] = Counter()
+        self._used_lately: set[str] = set()
+
+    @contextmanager
+    def of(self, batch: str) -> Iterator[Hold | None]:
+        if batch not in self._holds and not batch.endswith("/") and len(self._holds) < self._most:
+            self._holds[batch] = Hold()
+        self._users[batch] += 1
+        try:
+            yield self._holds.get(batch)
+        finally:
+            self._users -= Counter([batch])
+            self._used_lately.add(batch)
+
+    def release_idle(self) -> None:
+        """Releases what has not been used since this was last called."""
+        for batch in self._holds.keys() - self._users.keys() - self._used_lately:
+            self._holds.pop(batch).release()
+        self._used_lately.clear()

@@ -10,6 +10,7 @@ import structlog
 
 from contracts.errors import QueueFullError, StoreUnavailableError
 from contracts.judge0 import Record, Submission
+from proxy.store.jobs import Workforce
 from proxy.store.submissions import STORE_RETRY_SECONDS, New, SubmissionStore
 from proxy.submissions.batches import Holds, new_batch
 from proxy.submissions.callbacks import Callbacks
@@ -52,6 +53,7 @@ class Queue:
         return len(self._running)
 
     async def __aenter__(self) -> "Queue":
+        await self._callbacks.resume()
         for _, rows in groupby(await self._store.requeue(), lambda row: row[1].partition("/")[0]):
             turns = [Turn(token, batch) for token, batch in rows]
             self.size += len(turns)
@@ -64,6 +66,9 @@ class Queue:
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
+
+    async def workforce(self) -> Workforce:
+        return Workforce(self.count, self.working, self.worker.failures)
 
     def _store_new(self, news: Sequence[New]) -> asyncio.Future[None]:
         if self.size + len(news) > self._most:

@@ -22,7 +22,7 @@ LIMITS = Limits(wall_ms=60_000, cpu_ms=60_000, memory_bytes=64 * MIB, pids=16, o
 @pytest.fixture(scope="module")
 async def pool():
     toolchains, owner = load_toolchains(""), secrets.token_hex(8)
-    async with connect() as docker, open_engine(docker, settings.load(), toolchains, owner, print) as engine:
+    async with connect() as docker, open_engine(docker, [settings.load()], toolchains, owner, print) as engine:
         yield engine.pool
 
 

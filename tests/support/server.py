@@ -43,7 +43,7 @@ class Server:
             self.process = await asyncio.create_subprocess_exec(
                 *self.command, env=self.environment, stderr=log, cwd=self.log_path.parent
             )
-        self.url = (await eventually(self._listening, 900))[0]["url"]
+        self.url = (await eventually(self._listening, 900))[0].get("url")  # a worker has none
         if self.http:
             await self.http.close()
         self.http = aiohttp.ClientSession(self.url, connector=aiohttp.TCPConnector(limit=0))
@@ -51,7 +51,7 @@ class Server:
 
     async def _listening(self):
         assert self.process.returncode is None, self.log_path.read_text()
-        return self.events("listening")
+        return self.events("listening") or self.events("working")
 
     async def stop(self, number=signal.SIGTERM):
         if self.process and self.process.returncode is None:

@@ -41,7 +41,7 @@ def language_of(request: web.Request, name: str | int, field: str = "language", 
         names = ", ".join(sorted(key for key, each in catalogue.by_key.items() if each.kind != "project"))
         raise InputError(f"`{field}`: {key[:40]!r} is not a Judge0 id or one of: {names}")
     if installed:
-        catalogue.check_installed(language)
+        catalogue.check_installed(language, here=True)
     return language
 
 

@@ -105,8 +105,9 @@ async def system_info(request: web.Request) -> web.Response:
 @routes.get(path("workers"))
 async def workers(request: web.Request) -> web.Response:
     queue = request.app[SERVICE].queue
-    counts = {"available": queue.count, "idle": queue.count - queue.working, "working": queue.working, "paused": 0}
-    return json_reply([{"queue": _version(request), "size": queue.size, **counts, "failed": queue.worker.failures}])
+    force = await queue.workforce()
+    counts = {"available": force.available, "idle": force.available - force.working, "working": force.working}
+    return json_reply([{"queue": _version(request), "size": queue.size, **counts, "paused": 0, "failed": force.failed}])
 
 
 @routes.get(path("statistics"))

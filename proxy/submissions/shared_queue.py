@@ -1,0 +1,187 @@
+"""The queue of several machines: procrastinate's jobs in PostgreSQL."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+import msgspec
+import procrastinate
+import psycopg
+import structlog
+from procrastinate.exceptions import ProcrastinateException
+from sqlalchemy import Connection
+
+from contracts.errors import QueueFullError, StoreUnavailableError
+from contracts.judge0 import Record, Submission
+from proxy.languages.catalogue import Catalogue
+from proxy.settings import Settings
+from proxy.store import jobs
+from proxy.store.jobs import Job, Roster, Workforce
+from proxy.store.submissions import New, Parts, SubmissionStore
+from proxy.submissions.batches import RecentHolds, new_batch
+from proxy.submissions.callbacks import Callbacks
+from proxy.submissions.worker import Worker
+
+log = structlog.get_logger()
+
+BEAT_SECONDS = 2
+RECHECK_SECONDS = 5
+"""A notice that is sent while a connection is down is lost, so a waiting request also looks now and then."""
+ABANDONED_SECONDS = 20
+OUTAGES = (StoreUnavailableError, ProcrastinateException, psycopg.Error, OSError)
+
+
+class SharedQueue:
+    def __init__(
+        self, store: SubmissionStore, worker: Worker, callbacks: Callbacks, catalogue: Catalogue, settings: Settings
+    ) -> None:
+        self.size = 0
+        self.working = 0
+        self._store = store
+        self._worker = worker
+        self._callbacks = callbacks
+        self._catalogue = catalogue
+        self._settings = settings
+        self._count = settings.judge0.count
+        self._roster = Roster(store.database, store.limit_class, secrets.token_hex(8))
+        self._holds = RecentHolds(self._count)
+        self._waiting: dict[str, asyncio.Event] = {}
+        self._images_changed = asyncio.Event()
+        self._images: set[str] = set()
+        self._connector = procrastinate.PsycopgConnector(conninfo=settings.server.database_url, min_size=1, max_size=2)
+        self._app = procrastinate.App(connector=self._connector)
+        self._app.task(name=jobs.TASK, retry=procrastinate.RetryStrategy(wait=1))(self._job)
+
+    async def __aenter__(self) -> "SharedQueue":
+        await self._app.open_async()
+        await self._beat()
+        duties = [self._beat_for_ever, self._listen, *([self._take_jobs] if self._count else [])]
+        self._duties = [asyncio.create_task(self._despite_outages(duty)) for duty in duties]
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for duty in self._duties:
+            duty.cancel()
+        await asyncio.wait(self._duties)
+        with suppress(*OUTAGES):
+            await self._roster.leave()
+        await self._app.close_async()
+
+    async def workforce(self) -> Workforce:
+        self.size = await self._store.database.read(self._store.count_waiting)
+        return await self._roster.total()
+
+    async def _add(self, news: Sequence[New], awaited: bool) -> None:
+        def queue_of(submission: Submission) -> str:
+            language = self._catalogue.by_id(submission.extra)[submission.language_id]
+            return jobs.queue_name(self._store.limit_class, language.image)
+
+        def add(connection: Connection) -> None:
+            if self._store.count_waiting(connection) + len(news) > self._settings.judge0.max_queue_size:
+                raise QueueFullError
+            self._store.insert(connection, news)
+            jobs.defer(connection, (Job(new.token, new.batch, queue_of(new.submission), awaited) for new in news))
+
+        await self._store.database.write(add)
+
+    async def submit(self, submissions: Sequence[Submission]) -> list[str]:
+        await self._add(news := new_batch(submissions), awaited=False)
+        return [new.token for new in news]
+
+    async def submit_and_wait(self, submission: Submission) -> Record:
+        (new,) = new_batch([submission])
+        finished = self._waiting[new.token] = asyncio.Event()
+        try:
+            await self._add([new], awaited=True)
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(finished.wait(), RECHECK_SECONDS)
+                finished.clear()
+                with suppress(StoreUnavailableError):
+                    record = (await self._store.find([new.token], Parts(filesystem=True))).get(new.token)
+                    if not record:
+                        break
+                    if record.result.status.finished:
+                        return msgspec.structs.replace(record, submission=submission)
+        finally:
+            del self._waiting[new.token]
+        raise StoreUnavailableError("The submission is no longer in the database")
+
+    async def _job(self, token: str, batch: str, awaited: bool) -> None:
+        """A job may run twice, when a worker is wrongly taken for dead. Only the later attempt can finish it."""
+        structlog.contextvars.bind_contextvars(submission=token[:8])
+        self.working += 1
+        try:
+            with self._holds.of(batch) as hold:
+                record = await self._worker.attempt(token, hold, on_delay=lambda error: None)
+        finally:
+            self.working -= 1
+        if record and record.callback_status:
+            self._callbacks.owe(token)
+        if awaited:
+            await jobs.announce(self._store.database, token)
+
+    @staticmethod
+    async def _despite_outages(duty: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            try:
+                await duty()
+            except Exception as error:
+                if (task := asyncio.current_task()) and task.cancelling():
+                    return
+                (log.warning if isinstance(error, OUTAGES) else log.exception)("queue_interrupted", cause=repr(error))
+                await asyncio.sleep(1)
+
+    async def _listen(self) -> None:
+        async def wake(*, channel: str, payload: str) -> None:
+            if finished := self._waiting.get(payload):
+                finished.set()
+
+        await self._connector.listen_notify(wake, [jobs.FINISHED_CHANNEL])
+
+    async def _take_jobs(self) -> None:
+        """Until the database goes away, or this machine's images change."""
+        self._images_changed.clear()
+        work = asyncio.create_task(
+            self._app.run_worker_async(
+                queues=[jobs.queue_name(self._store.limit_class, image) for image in self._images],
+                concurrency=self._count,
+                delete_jobs="always",
+                fetch_job_polling_interval=1,
+                update_heartbeat_interval=BEAT_SECONDS,
+                stalled_worker_timeout=jobs.SILENT_SECONDS,
+                shutdown_graceful_timeout=self._settings.server.shutdown_timeout_ms / 1000,
+                install_signal_handlers=False,
+            )
+        )
+        change = asyncio.create_task(self._images_changed.wait())
+        try:
+            await asyncio.wait([work, change], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            change.cancel()
+            work.cancel()
+            await asyncio.wait([work, change])
+            failure = None if work.cancelled() else work.exception()
+        if failure:
+            raise failure
+
+    async def _beat_for_ever(self) -> None:
+        await asyncio.sleep(BEAT_SECONDS)
+        await self._beat()
+
+    async def _beat(self) -> None:
+        images = self._catalogue.versions_here() if self._count else {}
+        if set(images) != self._images:
+            self._images = set(images)
+            self._images_changed.set()
+        self._holds.release_idle()
+        await self._roster.report(Workforce(self._count, self.working, self._worker.failures, images))
+        self._catalogue.elsewhere = (await self.workforce()).images
+
+        # procrastinate does not retry a dead worker's jobs by itself. Every process tries, and one wins.
+        for job in await self._app.job_manager.get_stalled_jobs(seconds_since_heartbeat=jobs.SILENT_SECONDS):
+            with suppress(ProcrastinateException):
+                await self._app.job_manager.retry_job(job)
+        for token, tries in await self._store.take_over_callbacks(ABANDONED_SECONDS):
+            self._callbacks.owe(token, tries)

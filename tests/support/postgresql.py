@@ -1,0 +1,48 @@
+"""A PostgreSQL of the tests' own, on loopback."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+
+class PostgreSQL:
+    def __enter__(self):
+        initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+        self._programs = Path(initdb).resolve().parent
+        self._user = "postgres" if os.geteuid() == 0 else None  # it will not run as root
+        self._directory = tempfile.mkdtemp(prefix="judgeport-postgresql-")
+        self._names = (f"store{number}" for number in itertools.count())
+        if self._user:
+            shutil.chown(self._directory, self._user)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self._run("initdb", "--username=judgeport", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.crash()
+        shutil.rmtree(self._directory)
+
+    def _run(self, program, *arguments):
+        command = [self._programs / program, "--pgdata", self._directory, *arguments]
+        subprocess.run(command, check=True, user=self._user, cwd="/", stdout=subprocess.DEVNULL)
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k {self._directory}"
+        self._run("pg_ctl", "start", "--timeout=300", "--log", f"{self._directory}/log", "--options", options)
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def new_database(self):
+        name, base = next(self._names), f"postgresql://judgeport@127.0.0.1:{self.port}"
+        with psycopg.connect(f"{base}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{base}/{name}"
