@@ -107,13 +107,16 @@ async def _list(settings: Settings) -> None:
 
 
 @images.command()
+@click.argument("names", nargs=-1)
 @options.settings_files
-def prune(env_file: Path | None, config: Path | None) -> None:
-    """Remove the versions of images that newer builds have replaced."""
-    terminal.run(_prune(options.load_settings(env_file, config)))
+def prune(names: tuple[str, ...], env_file: Path | None, config: Path | None) -> None:
+    """Remove the versions that newer builds have replaced, of the named images or of all."""
+    terminal.run(_prune(names, options.load_settings(env_file, config)))
 
 
-async def _prune(settings: Settings) -> None:
+async def _prune(names: tuple[str, ...], settings: Settings) -> None:
+    toolchains = load_toolchains(settings.server.languages_dir)
     async with connect() as docker:
-        removed, freed_bytes = await Images(docker, load_toolchains(settings.server.languages_dir).recipes).prune()
+        wanted = _image_names(names, toolchains) or toolchains.recipes
+        removed, freed_bytes = await Images(docker, toolchains.recipes).prune(wanted)
     click.echo("".join(f"Removed {tag}\n" for tag in removed) + f"Freed {freed_bytes / 1e6:,.0f} MB")

@@ -8,7 +8,7 @@ Both are tagged with the hash of what makes them, so each is rebuilt exactly whe
 
 import asyncio
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -151,10 +151,11 @@ class Images:
             await builder.commit(container, Image(name, self._hashes[name]).toolchain_tag, labels)
         await self.refresh()
 
-    async def prune(self) -> tuple[list[str], int]:
+    async def prune(self, names: Collection[str]) -> tuple[list[str], int]:
         """Removes what newer builds of these recipes have replaced. Returns the tags, and the bytes freed."""
         await self.refresh()
-        kept = {tag for image in self.installed.values() for tag in (image.tag, image.toolchain_tag)}
+        images = [image for name, image in self.installed.items() if name in names]
+        kept = {tag for image in images for tag in (image.tag, image.toolchain_tag)}
         ours = {tag.partition(":")[0] for tag in kept}
         before, removed = await self._layers_bytes(), []
         for tag in reversed(self._tags):

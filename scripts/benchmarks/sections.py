@@ -148,7 +148,7 @@ class Sections:
         """Prints the table in docs/languages.md: each self-test as a new source, through wait=true."""
         rows, comparisons = [], []
         for key, language in sorted(load_toolchains().languages.items()):
-            if not (image := self._images.installed.get(language.image)) or language.kind not in ("source", "java"):
+            if not (image := self._images.installed.get(language.image)) or language.kind == "project":
                 continue
             test, base, number = (
                 language.self_test,
