@@ -15,6 +15,7 @@ from proxy.engine.engine import Engine
 from proxy.engine.probes import RUNTIME, probe_limits
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import load_toolchains
+from proxy.programs import Programs
 from proxy.sandbox.docker import address_of, connect
 from proxy.service.sandboxing import open_engine
 from proxy.service.self_tests import self_test
@@ -72,7 +73,7 @@ async def _check_limits(engine: Engine) -> bool:
 
 
 async def _check_languages(engine: Engine, catalogue: Catalogue, settings: Settings) -> bool:
-    judge, passed = Judge(engine, catalogue, settings, count=lambda results: None), []
+    judge, passed = Judge(Programs(engine), catalogue, settings), []
     for language in filter(catalogue.is_installed, catalogue.by_key.values()):
         result = await self_test(judge, language, settings)
         text = catalogue.name(language)

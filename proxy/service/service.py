@@ -47,7 +47,7 @@ class Service:
         self.files = FileStore(database, name, settings.faber)
         self.submissions = SubmissionStore(database, name)
         self.programs = Programs(engine, self.metrics.count)
-        self.judge = Judge(engine, self.catalogue, settings, self.metrics.count)
+        self.judge = Judge(self.programs, self.catalogue, settings)
         self.callbacks = Callbacks(self.submissions, settings.judge0)
         self.queue = self._queue(Worker(self.submissions, self.judge))
         self.metrics.gauge("judgeport_queue_size", "Submissions that wait").set_function(lambda: self.queue.size)

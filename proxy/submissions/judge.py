@@ -1,7 +1,6 @@
 """Taking one submission to its result."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -11,27 +10,18 @@ import structlog
 from contracts.errors import InputError, SandboxUnavailableError
 from contracts.judge0 import Filesystem, Record, Result, Status, Submission
 from contracts.languages import Language
-from contracts.plan import Plan, TaskResult
 from proxy.engine.cache import Hold
-from proxy.engine.engine import Engine, Results
-from proxy.judging import program
 from proxy.judging import submission as judging
 from proxy.judging.program import Program
 from proxy.languages.catalogue import Catalogue
+from proxy.programs import Programs
 from proxy.settings import Settings
 
 log = structlog.get_logger()
 
 T = TypeVar("T")
 
-TRIES = 3
 QUICK_BYTES = 32_000
-OUTAGE_SECONDS = 30
-"""How long a submission waits for the sandbox to come back: enough for the engine to restart."""
-
-
-class _FaultError(Exception):
-    pass
 
 
 async def _compute(slow: bool, work: Callable[[], T]) -> T:
@@ -40,11 +30,10 @@ async def _compute(slow: bool, work: Callable[[], T]) -> T:
 
 
 class Judge:
-    def __init__(self, engine: Engine, catalogue: Catalogue, settings: Settings, count: Callable[[Results], None]):
-        self._engine = engine
+    def __init__(self, programs: Programs, catalogue: Catalogue, settings: Settings) -> None:
+        self._programs = programs
         self._catalogue = catalogue
         self._settings = settings
-        self._count = count
 
     def _program(self, submission: Submission, language: Language | None = None) -> Program:
         if not (language := language or self._catalogue.by_id(submission.extra).get(submission.language_id)):
@@ -69,7 +58,7 @@ class Judge:
             code = await _compute(slow, partial(self._program, submission, language))
             with Hold() as own:
                 return await self._judge(submission, code, hold or (own if submission.number_of_runs > 1 else None))
-        except (_FaultError, InputError) as error:
+        except (SandboxUnavailableError, InputError) as error:
             log.error("submission_failed", cause=str(error))
             return Result(status=Status.INTERNAL_ERROR, message=str(error)), None
         except Exception:
@@ -83,22 +72,7 @@ class Judge:
         plan = judging.plan_of(submission, code, settings)
         runs: list[Result] = []
         while len(runs) < submission.number_of_runs and (not runs or runs[-1].status is Status.ACCEPTED):
-            tasks = await self._run(plan, hold)
+            tasks = await self._programs.run(plan, hold)
             slow = len(submission.expected_output or b"") > QUICK_BYTES
             runs.append(await _compute(slow, partial(judging.result_of, submission, code.language, tasks, settings)))
         return judging.average(runs), None if tasks[-1].error else judging.filesystem_of(code, tasks[-1])
-
-    async def _run(self, plan: Plan, hold: Hold | None) -> list[TaskResult]:
-        patience = time.monotonic() + OUTAGE_SECONDS
-        for _ in range(TRIES):
-            try:
-                results = await self._engine.run(plan, hold)
-            except SandboxUnavailableError as error:
-                fault: str | None = str(error)
-                await self._engine.recover(patience)
-            else:
-                self._count(results)
-                if not (fault := program.fault_in(plan, results)):
-                    return [result for (result,) in results]
-            log.warning("submission_retried", cause=fault)
-        raise _FaultError(fault)

@@ -6,11 +6,9 @@ import secrets
 from pathlib import Path
 
 import pytest
-from aiodocker import DockerError
 
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
-from proxy.sandbox.images import Images
 from tests.support.judge0 import code, run
 from tests.support.server import JUDGEPORT, environment, eventually
 
@@ -52,7 +50,9 @@ async def name():
 
 async def test_a_server_takes_up_a_new_image_and_keeps_the_last_good_one(name, serve, tmp_path):
     def write(version, prepare):
-        (tmp_path / f"{name}.toml").write_text("\ufeff" + GREETER.format(version=version, prepare=prepare), newline="\r\n")
+        (tmp_path / f"{name}.toml").write_text(
+            "\ufeff" + GREETER.format(version=version, prepare=prepare), newline="\r\n"
+        )
 
     async def listed():
         return {each["id"]: each["name"] for each in await server.call("GET", "/languages")}.get(1002)
@@ -99,7 +99,9 @@ async def test_a_language_may_be_any_docker_image_or_not_exist_for_this_machine(
 
     server = await serve(LANGUAGES_DIR=tmp_path)
     assert (await run(server, code("command -v gcc || echo no gcc", 1003)))["stdout"] == "no gcc\n"
-    assert "does not exist for this server's architecture" in (await run(server, code("x", 1004), 422))["language_id"][0]
+    assert (
+        "does not exist for this server's architecture" in (await run(server, code("x", 1004), 422))["language_id"][0]
+    )
 
 
 @pytest.mark.all

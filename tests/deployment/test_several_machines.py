@@ -6,8 +6,8 @@ import subprocess
 
 import aiohttp
 import pytest
-from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, finished, listening, read, run, submit, until
 
+from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, finished, listening, read, run, submit, until
 from tests.support.server import JUDGEPORT, environment, eventually
 
 pytestmark = pytest.mark.all

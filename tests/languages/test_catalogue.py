@@ -10,7 +10,9 @@ EXTRA = {1, 2, 4, 10, 20, 21, 22, 24, 25, 28, 29, 30, 31, 32, 33, 89}
 
 
 def test_each_id_is_served_by_one_language():
-    assert sorted(number for each in LANGUAGES.values() for number in each.ids) == sorted({*range(43, 90), *CLOUD} - {47})
+    assert sorted(number for each in LANGUAGES.values() for number in each.ids) == sorted(
+        {*range(43, 90), *CLOUD} - {47}
+    )
     assert sorted(number for each in LANGUAGES.values() for number in each.extra_ids) == sorted(EXTRA)
 
 
