@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from hypothesis import settings
 
@@ -53,3 +55,9 @@ def postgresql():
 def each_database(request):
     """Settings for an empty store, on each database in turn."""
     return {} if request.param == "sqlite" else {"DATABASE_URL": request.getfixturevalue("postgresql").new_database()}
+
+
+@pytest.fixture
+def serve_on_each(serve, each_database):
+    """Like `serve`, for a test of the store or the queue."""
+    return partial(serve, **each_database)

@@ -35,6 +35,8 @@ class Job(NamedTuple):
     batch: str
     queue: str
     awaited: bool = False
+    first: bool = False
+    """Of its request. It goes before the rest of any batch, so that no request is stuck behind one."""
 
 
 class Workforce(msgspec.Struct, frozen=True):
@@ -53,8 +55,12 @@ def queue_name(limit_class: str, image: str) -> str:
 def defer(connection: Connection, jobs: Iterable[Job]) -> None:
     """In the transaction that adds the submissions, so that neither exists without the other."""
     described = [
-        {"queue": queue, "priority": int(awaited), "arguments": {"token": token, "batch": batch, "awaited": awaited}}
-        for token, batch, queue, awaited in jobs
+        {
+            "queue": job.queue,
+            "priority": job.awaited + job.first,
+            "arguments": {"token": job.token, "batch": job.batch, "awaited": job.awaited},
+        }
+        for job in jobs
     ]
     connection.execute(DEFER, {"jobs": msgspec.json.encode(described).decode()})
 

@@ -48,7 +48,7 @@ class SharedQueue:
         self._holds = RecentHolds(self._count)
         self._waiting: dict[str, asyncio.Event] = {}
         self._images_changed = asyncio.Event()
-        self._images: set[str] = set()
+        self._images: jobs.Versions = {}
         self._connector = procrastinate.PsycopgConnector(conninfo=settings.server.database_url, min_size=1, max_size=2)
         self._app = procrastinate.App(connector=self._connector)
         self._app.task(name=jobs.TASK, retry=procrastinate.RetryStrategy(wait=1))(self._job)
@@ -69,19 +69,21 @@ class SharedQueue:
         await self._app.close_async()
 
     async def workforce(self) -> Workforce:
+        await self._roster.report(Workforce(self._count, self.working, self._worker.failures, self._images))
         self.size = await self._store.database.read(self._store.count_waiting)
         return await self._roster.total()
 
     async def _add(self, news: Sequence[New], awaited: bool) -> None:
-        def queue_of(submission: Submission) -> str:
-            language = self._catalogue.by_id(submission.extra)[submission.language_id]
-            return jobs.queue_name(self._store.limit_class, language.image)
+        def job_of(new: New) -> Job:
+            language = self._catalogue.by_id(new.submission.extra)[new.submission.language_id]
+            queue = jobs.queue_name(self._store.limit_class, language.image)
+            return Job(new.token, new.batch, queue, awaited, first=new is news[0])
 
         def add(connection: Connection) -> None:
             if self._store.count_waiting(connection) + len(news) > self._settings.judge0.max_queue_size:
                 raise QueueFullError
             self._store.insert(connection, news)
-            jobs.defer(connection, (Job(new.token, new.batch, queue_of(new.submission), awaited) for new in news))
+            jobs.defer(connection, map(job_of, news))
 
         await self._store.database.write(add)
 
@@ -172,11 +174,10 @@ class SharedQueue:
 
     async def _beat(self) -> None:
         images = self._catalogue.versions_here() if self._count else {}
-        if set(images) != self._images:
-            self._images = set(images)
+        if images.keys() != self._images.keys():
             self._images_changed.set()
+        self._images = images
         self._holds.release_idle()
-        await self._roster.report(Workforce(self._count, self.working, self._worker.failures, images))
         self._catalogue.elsewhere = (await self.workforce()).images
 
         # procrastinate does not retry a dead worker's jobs by itself. Every process tries, and one wins.

@@ -43,8 +43,8 @@ async def test_the_same_signed_put_is_sent_until_it_is_taken_and_is_never_redire
     assert listener.bodies()[0] == await caller.call("GET", f"/submissions/{token}?base64_encoded=true")
 
 
-async def test_a_listener_that_never_answers_is_given_up_on(serve):
-    server = await serve(ALLOW_CALLBACK_HOSTS="127.0.0.0/8", CALLBACKS_MAX_TRIES=1, CALLBACKS_TIMEOUT=0.2)
+async def test_a_listener_that_never_answers_is_given_up_on(serve_on_each):
+    server = await serve_on_each(ALLOW_CALLBACK_HOSTS="127.0.0.0/8", CALLBACKS_MAX_TRIES=1, CALLBACKS_TIMEOUT=0.2)
     connections = []
     async with await asyncio.start_server(lambda _, writer: connections.append(writer), "127.0.0.1", 0) as silent:
         url = f"http://127.0.0.1:{silent.sockets[0].getsockname()[1]}"
@@ -54,8 +54,8 @@ async def test_a_listener_that_never_answers_is_given_up_on(serve):
             writer.close()
 
 
-async def test_a_callback_that_is_owed_outlives_kill_9(serve):
-    server = await serve(ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_MAX_TRIES=20)
+async def test_a_callback_that_is_owed_outlives_kill_9(serve_on_each):
+    server = await serve_on_each(ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_MAX_TRIES=20)
     async with listening(*[500] * 20) as listener:
         token = await submit(server, code("echo kept", callback_url=f"{listener.url}/?secret=hidden"))
         await listener.until_called()

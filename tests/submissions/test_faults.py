@@ -2,9 +2,9 @@
 
 import json
 
+from proxy.programs import TRIES
 from proxy.sandbox.container import OWNER_LABEL
 from proxy.sandbox.docker import connect
-from proxy.submissions.judge import TRIES
 from tests.support import judge0 as j
 from tests.support.judge0 import code, finished, run, submit
 from tests.support.server import eventually
@@ -37,7 +37,7 @@ async def test_a_fault_that_lasts_is_an_internal_error_with_its_cause(serve, tmp
     for number, (cause, submission) in enumerate(faults.items(), 1):
         result = await run(server, submission)
         assert (result["status_id"], result["message"][: len(cause)]) == (j.INTERNAL_ERROR, cause)
-        assert len(server.events("submission_retried")) == number * TRIES
+        assert len(server.events("program_retried")) == number * TRIES
 
     assert (await server.call("GET", "/workers"))[0]["failed"] == 2
     assert (await run(server, code("true")))["status_id"] == j.ACCEPTED

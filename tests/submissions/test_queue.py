@@ -17,8 +17,8 @@ async def workers(server):
     return (await server.call("GET", "/workers"))[0]
 
 
-async def test_500_submissions_outlive_kill_9(serve):
-    server = await serve(COUNT=2, ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_MAX_TRIES=10)
+async def test_500_submissions_outlive_kill_9(serve_on_each):
+    server = await serve_on_each(COUNT=2, ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_MAX_TRIES=10)
     async with listening() as listener:
         sent = [code("read n; echo $((n * 7))", stdin=f"{n}\n", callback_url=listener.url) for n in range(500)]
         tokens = await asyncio.gather(*(submit(server, submission) for submission in sent[:100]))
@@ -41,8 +41,8 @@ async def test_500_submissions_outlive_kill_9(serve):
 
 
 @pytest.mark.parametrize("waits", [True, False], ids=["waiting", "polling"])
-async def test_a_request_is_not_stuck_behind_a_batch_of_500(serve, waits):
-    server = await serve(COUNT=1)
+async def test_a_request_is_not_stuck_behind_a_batch_of_500(serve_on_each, waits):
+    server = await serve_on_each(COUNT=1)
     batch = await submit_batch(server, [code("sleep 0.2")] * 500)
     own = (
         await run(server, code("true")) if waits else (await finished(server, [await submit(server, code("true"))]))[0]
@@ -52,8 +52,8 @@ async def test_a_request_is_not_stuck_behind_a_batch_of_500(serve, waits):
     assert sum(own["created_at"] < moment < own["finished_at"] for moment in moments if moment) <= 3
 
 
-async def test_count_run_at_once_and_a_full_queue_is_a_503(serve):
-    server = await serve(COUNT=2, MAX_QUEUE_SIZE=3, **j.PATIENT)
+async def test_count_run_at_once_and_a_full_queue_is_a_503(serve_on_each):
+    server = await serve_on_each(COUNT=2, MAX_QUEUE_SIZE=3, **j.PATIENT)
     running = await submit_batch(server, [FOREVER] * 2)
     for token in running:
         await until(server, token, "status_id", j.PROCESSING)
@@ -72,8 +72,8 @@ async def test_count_run_at_once_and_a_full_queue_is_a_503(serve):
     assert (await workers(server)).items() >= {"size": 3, "working": 2, "idle": 0}.items()
 
 
-async def test_a_submission_finishes_after_its_client_hangs_up(serve):
-    server = await serve(COUNT=1, ALLOW_CALLBACK_HOSTS="127.0.0.1")
+async def test_a_submission_finishes_after_its_client_hangs_up(serve_on_each):
+    server = await serve_on_each(COUNT=1, ALLOW_CALLBACK_HOSTS="127.0.0.1")
 
     async def started():
         return (await workers(server))["working"]
@@ -87,8 +87,8 @@ async def test_a_submission_finishes_after_its_client_hangs_up(serve):
     assert (await run(server, code("true")))["status_id"] == j.ACCEPTED
 
 
-async def test_only_crashes_count_against_a_submission(serve):
-    server = await serve(COUNT=1, SHUTDOWN_TIMEOUT_MS=0, AUTHZ_TOKEN="admin", **j.PATIENT)
+async def test_only_crashes_count_against_a_submission(serve_on_each):
+    server = await serve_on_each(COUNT=1, SHUTDOWN_TIMEOUT_MS=0, AUTHZ_TOKEN="admin", **j.PATIENT)
 
     async def listed():
         return (await server.call("GET", "/submissions?X-Auth-User=admin"))["submissions"]

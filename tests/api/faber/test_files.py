@@ -110,8 +110,8 @@ async def test_a_files_name_stays_text(server, sent, kept):
         assert (reply.content_disposition.filename, "X-Evil" in reply.headers) == (kept, False)
 
 
-async def test_a_full_store_refuses_until_a_file_is_deleted_or_expires(serve):
-    server = await serve(FABER_STORE_MAX_ENTRIES=2, FABER_STORE_MAX_TOTAL_BYTES=10)
+async def test_a_full_store_refuses_until_a_file_is_deleted_or_expires(serve_on_each):
+    server = await serve_on_each(FABER_STORE_MAX_ENTRIES=2, FABER_STORE_MAX_TOTAL_BYTES=10)
     first = await upload(server, b"123456")
     assert "FABER_STORE_MAX_TOTAL_BYTES is 10" in (await upload(server, b"12345", expect=507))["error"]
     await upload(server, b"1234")
@@ -123,8 +123,8 @@ async def test_a_full_store_refuses_until_a_file_is_deleted_or_expires(serve):
     assert [(await upload(server, b"0123456789"))["file_id"]] == await ids(server)
 
 
-async def test_files_outlive_a_killed_server_and_expire_only_when_unused(serve):
-    server = await serve(FABER_STORE_TTL_SECS=1000)
+async def test_files_outlive_a_killed_server_and_expire_only_when_unused(serve_on_each):
+    server = await serve_on_each(FABER_STORE_TTL_SECS=1000)
     used, unused = [(await upload(server, content))["file_id"] for content in (b"used", b"unused")]
     await server.stop(signal.SIGKILL)
     await server.start()

@@ -1,0 +1,29 @@
+# The server's own image. Tasks run in other containers, on the engine whose socket it is given.
+ARG BASE_IMAGE=debian:trixie-slim
+
+FROM ${BASE_IMAGE} AS python
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates python3 \
+    && rm -rf /var/lib/apt/lists/*
+
+FROM python AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv
+WORKDIR /source
+COPY . .
+# Behind a proxy that signs with its own authority, put its bundle beside this file as ca.pem.
+RUN if [ -f ca.pem ]; then export PIP_CERT=/source/ca.pem; fi \
+    && python3 -m venv /opt/judgeport \
+    && /opt/judgeport/bin/pip install --no-cache-dir --constraint requirements.txt .
+
+FROM python
+COPY --from=build /opt/judgeport /opt/judgeport
+RUN useradd --system --uid 2358 --create-home --home-dir /data judgeport
+USER 2358
+ENV PATH=/opt/judgeport/bin:$PATH DATA_DIR=/data HOST=0.0.0.0 PORT=2358 LOG_FORMAT=json
+VOLUME /data
+EXPOSE 2358
+# The first start on an engine builds the core image, which takes minutes.
+HEALTHCHECK --interval=10s --timeout=5s --start-period=15m CMD ["python3", "-c", \
+    "import os, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(f'http://127.0.0.1:{os.environ[\"PORT\"]}/api/v1/health')"]
+ENTRYPOINT ["judgeport"]
+CMD ["serve"]
