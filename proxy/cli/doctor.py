@@ -9,7 +9,6 @@ import click
 
 from contracts.errors import SandboxUnavailableError, SetupError
 from contracts.judge0 import Status
-from contracts.plan import CORE_IMAGE
 from proxy.cli import logs, options, terminal
 from proxy.engine.engine import Engine
 from proxy.engine.probes import RUNTIME, probe_limits
@@ -17,9 +16,10 @@ from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import load_toolchains
 from proxy.programs import Programs
 from proxy.sandbox.docker import address_of, connect
-from proxy.service.sandboxing import open_engine
+from proxy.service.sandboxing import open_engines
 from proxy.service.self_tests import self_test
 from proxy.settings import Settings
+from proxy.settings.server import IsolationSettings
 from proxy.submissions.judge import Judge
 
 
@@ -34,11 +34,12 @@ def _say(good: bool, text: str) -> bool:
 def doctor(languages: bool, env_file: Path | None, config: Path | None) -> None:
     """Check the Docker engine, and run into each limit to see that it holds."""
     logs.configure("text", logging.CRITICAL)
-    if not terminal.run(_examine(options.load_settings(env_file, config), languages)):
+    if not terminal.run(_examine([*options.load_limit_classes(env_file, config).values()], languages)):
         raise SystemExit(1)
 
 
-async def _examine(settings: Settings, languages: bool) -> bool:
+async def _examine(classes: list[Settings], languages: bool) -> bool:
+    settings = classes[0]
     async with AsyncExitStack() as stack:
         try:
             toolchains = load_toolchains(settings.server.languages_dir)
@@ -46,27 +47,27 @@ async def _examine(settings: Settings, languages: bool) -> bool:
             about = await docker.system.info()
             _say(True, f"Docker {about['ServerVersion']} at {address_of(docker)}")
             _say(True, f"Linux {about['KernelVersion']} on {about['Architecture']}, {about['NCPU']} CPUs")
+            _say(True, f"cgroup v{about['CgroupVersion']}")
             with terminal.progress("Building the core image") as show:
-                engine = await stack.enter_async_context(
-                    open_engine(docker, [settings], toolchains, secrets.token_hex(8), show)
-                )
-            container = await engine.pool.warm(CORE_IMAGE)
-            _say(True, f"cgroup v{container.cgroup_version}, image {container.image_tag}")
+                opening = open_engines(docker, classes, toolchains, secrets.token_hex(8), show)
+                engines = await stack.enter_async_context(opening)
+            if not all([await _check_limits(engine, isolation) for isolation, engine in engines.items()]):
+                return False
+            engine = engines[settings.isolation]
             catalogue = Catalogue(toolchains.languages, engine.pool.images)
-            return await _check_limits(engine) and (
-                not languages or await _check_languages(engine, catalogue, settings)
-            )
+            return not languages or await _check_languages(engine, catalogue, settings)
         except SetupError as error:
             return _say(False, str(error))
         except SandboxUnavailableError as error:
             return _say(False, f"{error}. {RUNTIME}")
 
 
-async def _check_limits(engine: Engine) -> bool:
+async def _check_limits(engine: Engine, isolation: IsolationSettings) -> bool:
+    click.echo(f"With SANDBOX_MODE={isolation.sandbox_mode} and the {isolation.sandbox_runtime or 'default'} runtime:")
     findings = await probe_limits(engine)
     for finding in findings:
         _say(finding.enforced, f"The limit on {finding.probe.name} holds" if finding.enforced else str(finding))
-    if any(finding.result.stats.peaks_sampled for finding in findings):
+    if isolation.sandbox_mode == "warm" and any(finding.result.stats.peaks_sampled for finding in findings):
         click.echo("note  This kernel keeps no peak of memory or processes, so those stats come from samples")
         click.echo("      and rusage. The limits hold all the same. Linux 6.1 and newer keep both.")
     return all(finding.enforced for finding in findings)

@@ -15,9 +15,9 @@ ENTRY_BYTES = 4096
 """What an entry costs beside its files and output, so that empty ones are bounded too."""
 
 
-def key_of(container_id: str, scope: str, workspace: bytes, task: Task) -> bytes:
-    """The container stands for the image, and ends the key's use when its snapshots are lost."""
-    return hashlib.sha256(msgspec.msgpack.encode((container_id, scope, workspace, task), order="sorted")).digest()
+def key_of(snapshot_scope: str, scope: str, workspace: bytes, task: Task) -> bytes:
+    """The scope of snapshots stands for the image, and ends the key's use when they are lost."""
+    return hashlib.sha256(msgspec.msgpack.encode((snapshot_scope, scope, workspace, task), order="sorted")).digest()
 
 
 class Entry:
@@ -111,4 +111,4 @@ class StepCache:
 
     def _oldest_is_lost(self) -> bool:
         snapshot = next(iter(self._entries.values())).snapshot
-        return not (snapshot and snapshot.container.alive)
+        return not snapshot or snapshot.lost

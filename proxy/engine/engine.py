@@ -9,7 +9,7 @@ import msgspec
 import structlog
 
 from contracts.errors import SandboxUnavailableError
-from contracts.plan import CORE_IMAGE, Outcome, Plan, Task, TaskResult
+from contracts.plan import Outcome, Plan, Task, TaskResult
 from proxy.engine import budget
 from proxy.engine.cache import Entry, Hold, StepCache, key_of
 from proxy.sandbox.pool import Pool
@@ -33,7 +33,7 @@ class Engine:
 
     async def check(self) -> None:
         """Raises SandboxUnavailableError, with the cause, if no sandbox can run."""
-        await self.pool.warm(CORE_IMAGE)
+        await self.pool.check()
 
     async def recover(self, until: float) -> None:
         """Waits until a sandbox can run again, or else until that time on the monotonic clock."""
@@ -101,7 +101,7 @@ class _Attempt:
         if cacheable and (self._shared_hold or self._cache.max_bytes) and self._left_ms() > 0:
             workspace = await self._sandbox.fingerprint()  # also ends the use of the last step's snapshot
             if workspace is not None:
-                key = key_of(self._sandbox.container.id, self._plan.cache_scope, workspace, tasks[0])
+                key = key_of(self._sandbox.snapshot_scope, self._plan.cache_scope, workspace, tasks[0])
                 return [await self._cached(key, tasks[0], self._next_hold())]
         return await self._run(tasks)
 

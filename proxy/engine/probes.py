@@ -59,10 +59,10 @@ def _probes(workspace_bytes: int) -> list[Probe]:
             lambda result: result.outcome is Outcome.TIMED_OUT and 20_000 <= result.stats.cpu_us < 5_000_000,
             CONTROLLER.format("cpu"),
         ),
-        Probe(
+        Probe(  # the least quota that there is, so that even a starved task uses it up
             "CPU share",
             "sha256sum /dev/zero",
-            {"cpu_ms": 30, "cpu_quota_us": 2_000, "cpu_period_us": 10_000},
+            {"cpu_ms": 12, "cpu_quota_us": 1_000, "cpu_period_us": 20_000},
             lambda result: result.stats.throttled_periods > 0,
             CONTROLLER.format("cpu") + " The kernel needs CONFIG_CFS_BANDWIDTH.",
         ),
@@ -90,9 +90,9 @@ def _probes(workspace_bytes: int) -> list[Probe]:
         Probe("system calls", "unshare --user true", {}, _ends(Outcome.POLICY_VIOLATION)),
         Probe(
             "network",
-            "bash -c 'echo >/dev/tcp/127.0.0.1/9'",
+            "bash -c 'tail -n +2 /proc/net/route && echo >/dev/tcp/127.0.0.1/9'",
             {},
-            lambda result: b"Network is unreachable" in result.stderr,
+            lambda result: not result.stdout and b"connect: " in result.stderr,
         ),
         Probe("privileges", "chown 0 .", {}, lambda result: b"Operation not permitted" in result.stderr),
     ]
@@ -109,4 +109,4 @@ async def probe_limits(engine: Engine) -> list[Finding]:
             ((result,),) = await engine.run(Plan(steps=((task,),), deadline_ms=60_000))
         return Finding(probe, result)
 
-    return await asyncio.gather(*map(run, _probes(engine.pool.capacity.workspace_bytes)))
+    return await asyncio.gather(*map(run, _probes(engine.pool.workspace_bytes)))

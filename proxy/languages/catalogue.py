@@ -26,7 +26,9 @@ class Catalogue:
         return self._by_id[extra]
 
     def versions_here(self) -> dict[str, dict[str, str]]:
-        return {name: image.versions for name, image in self._images.installed.items()}
+        """Of each installed image that a language uses."""
+        used = {language.image for language in self.by_key.values()}
+        return {name: image.versions for name, image in self._images.installed.items() if name in used}
 
     def is_installed(self, language: Language, here: bool = False) -> bool:
         """Only submissions go to other machines. All else runs `here`."""

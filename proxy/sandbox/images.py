@@ -9,7 +9,7 @@ Both are tagged with the hash of what makes them, so each is rebuilt exactly whe
 import asyncio
 import hashlib
 from collections.abc import Collection, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -95,6 +95,16 @@ class Images:
                 versions = {key.removeprefix(VERSION_LABEL): value for key, value in labels if VERSION_LABEL in key}
                 installed[name] = Image(name, recipe_hash, image["Size"], versions)
         self._tags, self.installed = list(tagged), installed
+
+    async def follow(self) -> None:
+        """Refreshes at each change to the engine's images, until the engine goes away. A listing is too
+        costly for the engine to be polled, and it carries the tasks' streams as well."""
+        of_images = {"filters": msgspec.json.encode({"type": ["image"]}).decode()}
+        async with self._docker._query("events", params=of_images) as events:
+            with closing(events):
+                await self.refresh()
+                async for _ in events.content.iter_any():
+                    await self.refresh()
 
     def _is_current(self, image: Image | None) -> bool:
         return image is not None and image.recipe_hash == self._hashes[image.name]

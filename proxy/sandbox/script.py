@@ -1,5 +1,6 @@
 """A step as a script for the runner, and the runner's replies as results."""
 
+import copy
 import stat
 from collections.abc import Sequence
 
@@ -21,7 +22,7 @@ class Script:
     """Operations for one round trip. The runner's replies to each carry its tag."""
 
     def __init__(self) -> None:
-        self._operations: wire.Parts = []
+        self._operations: list[tuple[Operation, int, wire.Parts]] = []
         self._tags = 0
 
     def tag(self) -> int:
@@ -30,11 +31,16 @@ class Script:
 
     def add(self, kind: Operation, *body: bytes, tag: int | None = None) -> int:
         tag = self.tag() if tag is None else tag
-        self._operations += wire.operation(kind, tag, *body)
+        self._operations.append((kind, tag, wire.operation(kind, tag, *body)))
         return tag
 
+    def only(self, kinds: set[Operation], tag: int | None = None) -> "Script":
+        some = copy.copy(self)
+        some._operations = [each for each in self._operations if each[0] in kinds and tag in (None, each[1])]
+        return some
+
     def parts(self) -> wire.Parts:
-        return [wire.numbers(self._tags), *self._operations]
+        return [wire.numbers(self._tags), *(part for _, _, parts in self._operations for part in parts)]
 
 
 def failure_in(replies: Replies, tag: int) -> tuple[str, str] | None:
@@ -66,24 +72,26 @@ class Step:
     is never in the workspace together with a task."""
 
     def __init__(self, script: Script, tasks: Sequence[Task], deadline_ms: int) -> None:
-        self._tasks = {script.tag(): task for task in tasks}
-        for tag, task in self._tasks.items():
+        self.tasks = {script.tag(): task for task in tasks}
+        for tag, task in self.tasks.items():
             if task.files:
                 script.add(Operation.PUT, *wire.pack(task.files), tag=tag)
-        for tag, task in self._tasks.items():
+        for tag, task in self.tasks.items():
             script.add(Operation.RUN, *_run_body(task, deadline_ms), tag=tag)
         self._outputs: dict[int, int] = {}
-        for tag, task in self._tasks.items():
+        for tag, task in self.tasks.items():
             if task.all_outputs:
                 skipped_modes = 0o111 if task.skip_executables else 0
-                self._outputs[tag] = script.add(Operation.PACK, wire.numbers(0, task.outputs_bytes, skipped_modes))
+                self._outputs[tag] = script.add(
+                    Operation.PACK, wire.numbers(0, task.outputs_bytes, skipped_modes, False)
+                )
             elif task.outputs:
                 self._outputs[tag] = script.add(
                     Operation.GET, wire.numbers(task.outputs_bytes), wire.texts(task.outputs)
                 )
 
     def results(self, replies: Replies) -> list[TaskResult]:
-        return [self._result(replies, tag, task) for tag, task in self._tasks.items()]
+        return [self._result(replies, tag, task) for tag, task in self.tasks.items()]
 
     def _result(self, replies: Replies, tag: int, task: Task) -> TaskResult:
         if failed := failure_in(replies, tag):

@@ -1,5 +1,6 @@
 """Which system calls each profile allows. Calls go by name: the runner's libseccomp numbers them."""
 
+from functools import cache
 from typing import NamedTuple
 
 from contracts.plan import Profile
@@ -107,6 +108,7 @@ def rules_of(profile: Profile) -> list[Rule]:
 PROFILE_NUMBERS = {profile: number for number, profile in enumerate(Profile)}
 
 
+@cache
 def encode_profiles() -> bytes:
     parts = [wire.numbers(len(Profile))]
     for profile in Profile:

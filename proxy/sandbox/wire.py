@@ -17,7 +17,7 @@ HEADER = struct.Struct("<4I")
 NUMBER = struct.Struct("<Q")
 
 Command = IntEnum("Command", "CONFIGURE OPEN APPEND SUBMIT CLOSE KILL DROP", start=0)
-Operation = IntEnum("Operation", "RESTORE PUT RUN GET PACK SAVE", start=0)
+Operation = IntEnum("Operation", "RESTORE PUT RUN GET PACK SAVE REPLACE", start=0)
 Reply = IntEnum("Reply", "HELLO STDOUT STDERR REPORT DATA FAILED DONE CLOSED", start=0)
 Ending = IntEnum("Ending", "EXITED WALL_LIMIT CPU_LIMIT OUTPUT_LIMIT OUT_OF_MEMORY DEADLINE", start=0)
 Stage = IntEnum("Stage", "NONE SETUP DIRECTORY EXEC", start=0)

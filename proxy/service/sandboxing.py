@@ -1,7 +1,7 @@
-"""An engine that is ready for the given settings."""
+"""Engines that are ready for the given settings."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import structlog
 from aiodocker import Docker
@@ -13,10 +13,13 @@ from proxy.engine.engine import Engine
 from proxy.engine.probes import PROBE_LIMITS, PROBE_WIDTH
 from proxy.languages.loader import Toolchains
 from proxy.sandbox.builder import Progress
-from proxy.sandbox.container import Capacity
+from proxy.sandbox.contained_pool import ContainedPool
 from proxy.sandbox.images import Images
-from proxy.sandbox.pool import Pool
+from proxy.sandbox.pool import sweep
+from proxy.sandbox.warm_container import Capacity
+from proxy.sandbox.warm_pool import WarmPool
 from proxy.settings import Settings
+from proxy.settings.server import IsolationSettings
 from proxy.submissions.batches import HOLDS_PER_WORKER
 
 log = structlog.get_logger()
@@ -39,10 +42,10 @@ def _capacity(classes: Sequence[Settings]) -> Capacity:
 
 
 @asynccontextmanager
-async def open_engine(
+async def open_engines(
     docker: Docker, classes: Sequence[Settings], toolchains: Toolchains, owner: str, progress: Progress
-) -> AsyncIterator[Engine]:
-    """One that these limit classes share."""
+) -> AsyncIterator[dict[IsolationSettings, Engine]]:
+    """One for each kind of isolation that the classes ask for. They share the images and the step cache."""
     images = Images(docker, toolchains.recipes)
     try:
         await images.build(CORE_IMAGE, progress)
@@ -50,5 +53,15 @@ async def open_engine(
         if CORE_IMAGE not in images.installed:
             raise
         log.warning("using_the_last_good_image", cause=str(error))
-    async with Pool(docker, images, owner, _capacity(classes)) as pool:
-        yield Engine(pool, StepCache(classes[0].server.step_cache_max_bytes))
+    await sweep(docker, owner)
+    cache, engines = StepCache(classes[0].server.step_cache_max_bytes), {}
+    async with AsyncExitStack() as stack:
+        for isolation in dict.fromkeys(settings.isolation for settings in classes):
+            capacity = _capacity([settings for settings in classes if settings.isolation == isolation])
+            pool = (
+                WarmPool(docker, images, owner, isolation.sandbox_runtime, capacity)
+                if isolation.sandbox_mode == "warm"
+                else ContainedPool(docker, images, owner, isolation.sandbox_runtime, capacity.workspace_bytes)
+            )
+            engines[isolation] = Engine(await stack.enter_async_context(pool), cache)
+        yield engines

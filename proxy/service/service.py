@@ -18,7 +18,7 @@ from proxy.sandbox.builder import Progress
 from proxy.sandbox.docker import connect
 from proxy.service.drain import Drain
 from proxy.service.metrics import Metrics
-from proxy.service.sandboxing import open_engine
+from proxy.service.sandboxing import open_engines
 from proxy.settings import Settings
 from proxy.settings.classes import Classes
 from proxy.store import data_dir
@@ -82,10 +82,14 @@ async def open_services(classes: Classes, directory: Path, progress: Progress) -
         owner = secrets.token_hex(8) if server.database_url else stack.enter_context(data_dir.own(directory))
         database = await stack.enter_async_context(Database(server.database_url or directory / FILE_NAME))
         docker = await stack.enter_async_context(connect())
-        engine = await stack.enter_async_context(open_engine(docker, [*classes.values()], toolchains, owner, progress))
-        if broken := [finding for finding in await probe_limits(engine) if not finding.enforced]:
-            raise SetupError("\n".join(["This engine cannot enforce every limit.", *map(str, broken)]))
-        services = [Service(name, settings, engine, toolchains, database) for name, settings in classes.items()]
+        opening = open_engines(docker, [*classes.values()], toolchains, owner, progress)
+        engines = await stack.enter_async_context(opening)
+        for engine in engines.values():
+            if broken := [finding for finding in await probe_limits(engine) if not finding.enforced]:
+                raise SetupError("\n".join(["This engine cannot enforce every limit.", *map(str, broken)]))
+        services = [
+            Service(name, each, engines[each.isolation], toolchains, database) for name, each in classes.items()
+        ]
         for service in services:
             await stack.enter_async_context(service.working())
         yield services

@@ -11,12 +11,13 @@ from contracts.errors import SetupError
 from proxy.settings.faber import FaberSettings
 from proxy.settings.grading import GradingSettings
 from proxy.settings.judge0 import ExtraSettings, Judge0Settings
-from proxy.settings.server import AccessSettings, ServerSettings
+from proxy.settings.server import AccessSettings, IsolationSettings, ServerSettings
 
 
 class Settings(msgspec.Struct, frozen=True):
     server: ServerSettings
     access: AccessSettings
+    isolation: IsolationSettings
     faber: FaberSettings
     judge0: Judge0Settings
     extra: ExtraSettings

@@ -24,6 +24,11 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
             raise ValueError("DATABASE_URL must start with postgresql://. Leave it unset for SQLite.")
 
 
+class IsolationSettings(Struct, frozen=True, kw_only=True):
+    sandbox_mode: Annotated[Literal["warm", "container"], str.lower] = "warm"
+    sandbox_runtime: str = ""
+
+
 class AccessSettings(Struct, frozen=True, kw_only=True):
     api_key: Annotated[tuple[str, ...], comma_list] = ()
     authn_header: str = "X-Auth-Token"

@@ -8,13 +8,13 @@ from tests.support.server import JUDGEPORT, environment
 WITHOUT_A_MEMORY_LIMIT = """
 from msgspec.structs import replace
 from proxy.cli import main
-from proxy.sandbox.sandbox import Sandbox
+from proxy.sandbox.warm_sandbox import WarmSandbox
 
 def loosened(task):
     return replace(task, limits=replace(task.limits, memory_bytes=2**30))
 
-run = Sandbox.run
-Sandbox.run = lambda sandbox, tasks, deadline_ms: run(sandbox, list(map(loosened, tasks)), deadline_ms)
+run = WarmSandbox.run
+WarmSandbox.run = lambda sandbox, tasks, deadline_ms: run(sandbox, list(map(loosened, tasks)), deadline_ms)
 main()
 """
 

@@ -12,8 +12,8 @@ from proxy.engine.cache import Hold, StepCache, key_of
 from proxy.engine.engine import Engine
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
-from proxy.sandbox.sandbox import Sandbox, Snapshot
-from proxy.service.sandboxing import open_engine
+from proxy.sandbox.warm_sandbox import SnapshotInContainer, WarmSandbox
+from proxy.service.sandboxing import open_engines
 from tests.support.server import eventually
 
 LIMITS = Limits(wall_ms=60_000, cpu_ms=60_000, memory_bytes=64 * MIB, pids=16, output_bytes=MIB)
@@ -22,14 +22,15 @@ LIMITS = Limits(wall_ms=60_000, cpu_ms=60_000, memory_bytes=64 * MIB, pids=16, o
 @pytest.fixture(scope="module")
 async def pool():
     toolchains, owner = load_toolchains(""), secrets.token_hex(8)
-    async with connect() as docker, open_engine(docker, [settings.load()], toolchains, owner, print) as engine:
+    async with connect() as docker, open_engines(docker, [settings.load()], toolchains, owner, print) as engines:
+        (engine,) = engines.values()
         yield engine.pool
 
 
 @pytest.fixture
 def snapshots(monkeypatch):
     """How many snapshots existed after each was made or dropped."""
-    counts, save, drop = [0], Sandbox.save, Snapshot.drop
+    counts, save, drop = [0], WarmSandbox.save, SnapshotInContainer.drop
 
     async def counted_save(sandbox):
         snapshot = await save(sandbox)
@@ -40,8 +41,8 @@ def snapshots(monkeypatch):
         counts.append(counts[-1] - 1)
         drop(snapshot)
 
-    monkeypatch.setattr(Sandbox, "save", counted_save)
-    monkeypatch.setattr(Snapshot, "drop", counted_drop)
+    monkeypatch.setattr(WarmSandbox, "save", counted_save)
+    monkeypatch.setattr(SnapshotInContainer, "drop", counted_drop)
     return counts
 
 

@@ -13,6 +13,22 @@ def slowdown(pytestconfig):
     return EMULATION_SLOWDOWN if pytestconfig.getoption("--emulated") else 1
 
 
+@pytest.fixture(scope="session", params=["warm", pytest.param("container", marks=pytest.mark.all)])
+def mode(request):
+    return request.param
+
+
+def pytest_collection_modifyitems(config, items):
+    """What `only_in` leaves out of a mode is listed in docs/operations.md."""
+
+    def wanted(item):
+        marker = item.get_closest_marker("only_in")
+        return not marker or item.callspec.params["mode"] in marker.args
+
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = filter(wanted, items)
+
+
 async def running(directory, **values):
     server = Server(directory, **values)
     try:
@@ -22,21 +38,21 @@ async def running(directory, **values):
 
 
 @pytest.fixture(scope="session")
-async def server(tmp_path_factory, slowdown):
+async def server(tmp_path_factory, slowdown, mode):
     """Time limits that no test meets, and the default for every other limit.
 
     It is not the server that other folders share, because these tests kill its container."""
     seconds = 60 * slowdown
     limits = {"WALL_TIMEOUT_MS": seconds * 1000, "CPU_TIME_LIMIT_SECS": seconds, "OVERALL_TIMEOUT_MS": seconds * 3000}
-    async for started in running(tmp_path_factory.mktemp("patient"), **limits):
+    async for started in running(tmp_path_factory.mktemp("patient"), SANDBOX_MODE=mode, **limits):
         yield started
 
 
 @pytest.fixture(scope="session")
-async def timed_server(tmp_path_factory, slowdown):
+async def timed_server(tmp_path_factory, slowdown, mode):
     """The default limits on a task's time. Its programs sleep or spin by the clock, which emulation does not slow."""
     values = {"OVERALL_TIMEOUT_MS": 180_000 * slowdown, "MAX_CONCURRENCY": 16}
-    async for started in running(tmp_path_factory.mktemp("timed"), **values):
+    async for started in running(tmp_path_factory.mktemp("timed"), SANDBOX_MODE=mode, **values):
         yield started
 
 

@@ -4,7 +4,8 @@ import asyncio
 import json
 import secrets
 
-from proxy.sandbox.container import OWNER_LABEL, SPARE_PLANS, remove
+from proxy.sandbox.container import OWNER_LABEL, remove
+from proxy.sandbox.warm_container import SPARE_PLANS
 from tests.sandbox.tasks import shell
 
 # The runner has detached the cgroup tree, and reaches it through descriptors.

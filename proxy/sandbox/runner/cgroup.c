@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <linux/magic.h>
 #include <linux/sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define ROOT "/sys/fs/cgroup"
@@ -27,6 +30,10 @@ static int parents[CONTROLLERS]; /* above all tasks; the runner is outside it */
 static int own[CONTROLLERS];
 static int entrances[CONTROLLERS]; /* v1: the files that a thread joins through */
 static char own_name[48];
+/* Alone, what the cgroup had counted before the task: the container's start, and the supervisor. */
+static struct {
+    uint64_t cpu_us, memory, memory_peak, pids_peak;
+} before;
 
 /* On v2 the four controllers are one directory. On v1 two of them often are, too. */
 static int hierarchies(void)
@@ -112,11 +119,24 @@ static int writable_root(const char *path)
     return must(open(path, O_DIRECTORY | O_CLOEXEC));
 }
 
-void cgroup_prepare(uint64_t memory_bytes, uint64_t pids)
+static void find_version(void)
 {
     struct statfs root_type;
     must(statfs(ROOT, &root_type));
     cgroup_version = root_type.f_type == CGROUP2_SUPER_MAGIC ? 2 : 1;
+}
+
+/* Alone, the task's cgroup is the container's own, and can only be read. */
+void cgroup_adopt(void)
+{
+    find_version();
+    for (int i = 0; i < CONTROLLERS; i++)
+        own[i] = must(open(V2 ? ROOT : v1_roots[i], O_DIRECTORY | O_CLOEXEC));
+}
+
+void cgroup_prepare(uint64_t memory_bytes, uint64_t pids)
+{
+    find_version();
     if (V2) {
         /* A cgroup that holds a process cannot pass controllers down, so the runner steps aside. */
         int root = writable_root(ROOT);
@@ -163,6 +183,13 @@ void cgroup_limit(const struct cgroup_limits *limits)
  * the global lock that a write to cgroup.procs takes, which can cost an RCU grace period. */
 pid_t cgroup_spawn(void)
 {
+    if (container.alone) {
+        before.cpu_us = cgroup_cpu_us();
+        before.memory = cgroup_memory();
+        before.memory_peak = optional(MEMORY, V2 ? "memory.peak" : "memory.max_usage_in_bytes");
+        before.pids_peak = optional(PIDS, "pids.peak");
+        return must(syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0)); /* Docker refuses clone3 here */
+    }
     if (V2)
         return spawn(CLONE_VFORK | CLONE_INTO_CGROUP, own[0]);
     pid_t child = spawn(CLONE_VFORK, 0);
@@ -172,10 +199,17 @@ pid_t cgroup_spawn(void)
     return child;
 }
 
+static uint64_t less(uint64_t value, uint64_t part)
+{
+    return value > part ? value - part : 0;
+}
+
 uint64_t cgroup_cpu_us(void)
 {
-    return V2 ? required(CPU, "cpu.stat", "\nusage_usec ")
-              : required(CPUACCT, "cpuacct.usage", "\n") / 1000;
+    uint64_t supervisor_us = container.alone ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    uint64_t total_us = V2 ? required(CPU, "cpu.stat", "\nusage_usec ")
+                           : required(CPUACCT, "cpuacct.usage", "\n") / 1000;
+    return less(total_us, supervisor_us + before.cpu_us);
 }
 
 /* Cached files of the image are charged to whichever task reads them first. Files in a tmpfs,
@@ -186,19 +220,18 @@ static uint64_t page_cache(void)
     uint64_t files = field(text, V2 ? "\nfile " : "\ncache "), tmpfs = field(text, "\nshmem ");
     if (files == UNKNOWN || tmpfs == UNKNOWN)
         die("reading the cgroup's memory.stat");
-    return files > tmpfs ? files - tmpfs : 0;
+    return less(files, tmpfs);
 }
 
 uint64_t cgroup_memory(void)
 {
     uint64_t used = required(MEMORY, V2 ? "memory.current" : "memory.usage_in_bytes", "\n");
-    uint64_t cache = page_cache();
-    return used > cache ? used - cache : 0;
+    return less(used, page_cache() + before.memory);
 }
 
 uint64_t cgroup_pids(void)
 {
-    return required(PIDS, "pids.current", "\n");
+    return required(PIDS, "pids.current", "\n") - container.alone;
 }
 
 uint64_t cgroup_oom_kills(void)
@@ -217,7 +250,7 @@ bool cgroup_runnable(void)
         char path[48];
         snprintf(path, sizeof path, "/proc/%d/task/%d/stat", thread, thread);
         const char *name_end = strrchr(text_of(AT_FDCWD, path), ')');
-        runnable = name_end && !strncmp(name_end, ") R", 3);
+        runnable = thread != getpid() && name_end && !strncmp(name_end, ") R", 3);
     }
     fclose(threads);
     return runnable;
@@ -232,6 +265,12 @@ static uint64_t memory_limit_hits(void)
     return required(MEMORY, "memory.failcnt", "\n") + (with_swap == UNKNOWN ? 0 : with_swap);
 }
 
+/* A peak that was reached before the task began says nothing of the task's. */
+static uint64_t own_peak(uint64_t peak, uint64_t earlier_peak, uint64_t supervisors_share)
+{
+    return peak == UNKNOWN || peak <= earlier_peak ? UNKNOWN : less(peak, supervisors_share);
+}
+
 struct cgroup_usage cgroup_usage(void)
 {
     struct cgroup_usage usage = {
@@ -242,6 +281,10 @@ struct cgroup_usage cgroup_usage(void)
         .pids_limit_hits = required(PIDS, "pids.events", "\nmax "),
         .throttled_periods = required(CPU, "cpu.stat", "\nnr_throttled "),
     };
+    if (container.alone) {
+        usage.memory_peak = own_peak(usage.memory_peak, before.memory_peak, before.memory);
+        usage.pids_peak = own_peak(usage.pids_peak, before.pids_peak, 1);
+    }
     if (usage.oom_kills)
         usage.memory_limit_hits = memory_limit_hits();
     if (usage.throttled_periods)

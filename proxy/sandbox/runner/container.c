@@ -76,19 +76,27 @@ static void limit_capabilities(void)
     must(syscall(SYS_capset, &header, sets));
 }
 
-void container_prepare(struct reader *config)
+static void prepare_for_plans(struct reader *config)
 {
-    container.first_uid = read_number(config);
     container.share_network = read_number(config);
     uint64_t workspace_bytes = read_number(config), workspace_files = read_number(config);
     snprintf(container.workspace_options, sizeof container.workspace_options,
              "size=%" PRIu64 ",nr_inodes=%" PRIu64, workspace_bytes, workspace_files);
     uint64_t memory_bytes = read_number(config), pids = read_number(config);
     container.masked_paths = read_texts(config);
+
+    must(unshare(CLONE_NEWNS));
+    must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+    cgroup_prepare(memory_bytes, pids);
+    container.last_fd = container.snapshots = hidden_directory();
+    detach_mounts();
+}
+
+void container_prepare(struct reader *config)
+{
+    container.alone = read_number(config);
+    container.first_uid = read_number(config);
     policy_compile(config);
-    errno = EPROTO;
-    if (config->broken)
-        die("reading the configuration");
 
     struct rlimit files;
     must(getrlimit(RLIMIT_NOFILE, &files));
@@ -96,10 +104,9 @@ void container_prepare(struct reader *config)
     must(setrlimit(RLIMIT_NOFILE, &files));
     umask(022);
 
-    must(unshare(CLONE_NEWNS));
-    must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-    cgroup_prepare(memory_bytes, pids);
-    container.last_fd = container.snapshots = hidden_directory();
-    detach_mounts();
+    if (container.alone)
+        cgroup_adopt();
+    else
+        prepare_for_plans(config);
     limit_capabilities();
 }

@@ -49,6 +49,14 @@ static void release(int *fd)
     *fd = 0;
 }
 
+static void extend(int *script, const char *payload, size_t size)
+{
+    if (!*script)
+        *script = must(memfd_create("script", MFD_CLOEXEC));
+    if (!write_all(*script, payload, size))
+        die("storing a script");
+}
+
 static void open_plan(uint32_t id)
 {
     errno = EEXIST;
@@ -82,10 +90,7 @@ static void obey(struct header header, const char *payload)
     } else if (!plan->pid) {
         return; /* it died, and the news is on its way to the server */
     } else if (header.kind == APPEND || header.kind == SUBMIT) {
-        if (!plan->script)
-            plan->script = must(memfd_create("script", MFD_CLOEXEC));
-        if (!write_all(plan->script, payload, header.length))
-            die("storing a script");
+        extend(&plan->script, payload, header.length);
         if (header.kind == SUBMIT) {
             send_file(plan->channel, plan->script, 0);
             release(&plan->script);
@@ -135,20 +140,37 @@ static void shake_hands(void)
 
     struct reader reader = reader_of((struct bytes){config, header.length});
     container_prepare(&reader);
+    errno = EPROTO;
+    if (reader.broken)
+        die("reading the configuration");
     reply(HELLO, PROTOCOL_VERSION, &cgroup_version, sizeof cgroup_version);
     reply_flush();
 }
 
+static _Noreturn void serve_alone(char *payload)
+{
+    plan_adopt();
+    for (int script = 0;;) {
+        struct header header = receive_frame(payload);
+        extend(&script, payload, header.length);
+        if (header.kind == SUBMIT) {
+            plan_run_script(script);
+            release(&script);
+        }
+    }
+}
+
 int main(void)
 {
+    static char payload[MAX_COMMAND_BYTES];
     shake_hands();
+    if (container.alone)
+        serve_alone(payload);
     struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {watch_children(), POLLIN, 0}};
     for (;;) {
         must(poll(events, COUNT(events), -1));
-        if (events[0].revents) {
-            static char payload[MAX_COMMAND_BYTES];
+        if (events[0].revents)
             obey(receive_frame(payload), payload);
-        }
         if (events[1].revents) {
             struct signalfd_siginfo ended;
             must(read(events[1].fd, &ended, sizeof ended));

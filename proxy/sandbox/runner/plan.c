@@ -76,14 +76,18 @@ static int open_snapshot(struct reader *body, int flags)
     return must(openat(container.snapshots, name, flags | O_CLOEXEC, 0600));
 }
 
+static int replace(struct reader archive)
+{
+    int error = files_clear(workspace);
+    return error ? error : files_unpack(workspace, archive, uid);
+}
+
 static int restore(struct reader *body)
 {
     int snapshot = open_snapshot(body, O_RDONLY);
     struct bytes archive = map_file(snapshot);
     close(snapshot);
-    int error = files_clear(workspace);
-    if (!error)
-        error = files_unpack(workspace, reader_of(archive), uid);
+    int error = replace(reader_of(archive));
     unmap(archive);
     return error;
 }
@@ -111,8 +115,8 @@ static int pack(uint32_t tag, struct reader *body)
 {
     int root = read_number(body) ? scratch : workspace;
     int archive = must(memfd_create("archive", MFD_CLOEXEC));
-    uint64_t max_bytes = read_number(body), skipped_modes = read_number(body);
-    int error = files_pack(root, archive, max_bytes, 1, skipped_modes);
+    uint64_t max_bytes = read_number(body), skipped_modes = read_number(body), in_pages = read_number(body);
+    int error = files_pack(root, archive, max_bytes, in_pages ? getpagesize() : 1, skipped_modes);
     reply_with_archive(tag, archive);
     return error;
 }
@@ -133,6 +137,7 @@ static int operate_on_files(uint64_t operation, uint32_t tag, struct reader *bod
     await_tasks();
     switch (operation) {
     case RESTORE: return restore(body);
+    case REPLACE: return replace(*body);
     case PUT: return files_unpack(workspace, *body, uid);
     case GET: return get(tag, body);
     case PACK: return pack(tag, body);
@@ -142,7 +147,7 @@ static int operate_on_files(uint64_t operation, uint32_t tag, struct reader *bod
     die("operation %" PRIu64, operation);
 }
 
-static void run_script(int fd)
+void plan_run_script(int fd)
 {
     struct bytes whole = map_file(fd);
     struct reader script = reader_of(whole);
@@ -159,7 +164,9 @@ static void run_script(int fd)
             die("reading a script");
         if (failed[tag])
             continue;
-        if (operation == RUN)
+        if (operation == RUN && container.alone)
+            task_run_alone(uid, fd, offset);
+        else if (operation == RUN)
             start_task(fd, offset);
         else
             error = operate_on_files(operation, tag, &body);
@@ -177,6 +184,13 @@ static void run_script(int fd)
     unmap(whole);
 }
 
+void plan_adopt(void)
+{
+    uid = container.first_uid;
+    scratch = must(open("/tmp", O_DIRECTORY | O_CLOEXEC));
+    workspace = must(open(WORKSPACE, O_DIRECTORY | O_CLOEXEC));
+}
+
 void plan_main(int channel)
 {
     uid = container.first_uid + current_plan;
@@ -189,7 +203,7 @@ void plan_main(int channel)
 
     uint64_t unused;
     for (int script; (script = receive_file(channel, &unused)) >= 0; close(script))
-        run_script(script);
+        plan_run_script(script);
 
     if (spare)
         close(spare);

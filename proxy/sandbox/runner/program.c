@@ -44,8 +44,8 @@ static bool confine(const struct program *program)
         if (dup2(program->streams[i], i) < 0)
             return false;
     /* A session of its own, because kill(0, ...) crosses PID namespaces to reach a sibling. */
-    return setsid() >= 0 && !sigprocmask(SIG_SETMASK, &none, NULL) && !unshare(CLONE_NEWCGROUP) &&
-           volunteer_for_oom() && !close_range(3, ~0u, 0) &&
+    return setsid() >= 0 && !sigprocmask(SIG_SETMASK, &none, NULL) &&
+           (container.alone || !unshare(CLONE_NEWCGROUP)) && volunteer_for_oom() && !close_range(3, ~0u, 0) &&
            limit(RLIMIT_FSIZE, program->file_bytes) && limit(RLIMIT_NOFILE, program->open_files) &&
            limit(RLIMIT_STACK, program->stack_bytes) && forbid_cores() &&
            !setgroups(0, NULL) && !setresgid(program->uid, program->uid, program->uid) &&

@@ -5,7 +5,10 @@
  *       supervisor (task.c)    new PID, mount and IPC namespaces; watches one task
  *         program (program.c)  in the task's cgroup, unprivileged, under seccomp
  *
- * It is mechanism alone: limits, syscall rules and the meaning of an ending are the server's.
+ * In a container that may make no namespace or cgroup it runs "alone": one process is then the plan
+ * and the supervisor, and Docker has set the limits.
+ *
+ * It is only mechanism: limits, syscall rules and the meaning of an ending are the server's.
  */
 #pragma once
 #define _GNU_SOURCE
@@ -37,7 +40,7 @@ int watch_children(void);
 
 /* container.c */
 extern struct container {
-    uint64_t first_uid, share_network;
+    uint64_t alone, first_uid, share_network;
     char workspace_options[96];
     char **masked_paths;
     int snapshots;
@@ -62,6 +65,7 @@ extern uint64_t cgroup_version;
  * outlived its supervisor would then pass its counters to a stranger. */
 extern uint64_t plan_serial;
 void cgroup_prepare(uint64_t memory_bytes, uint64_t pids);
+void cgroup_adopt(void);
 void cgroup_create(uint64_t task);
 void cgroup_limit(const struct cgroup_limits *limits);
 pid_t cgroup_spawn(void);
@@ -85,9 +89,12 @@ void files_pick(int root, char **paths, int archive, uint64_t max_bytes);
 
 /* plan.c */
 _Noreturn void plan_main(int channel);
+void plan_adopt(void);
+void plan_run_script(int script);
 
 /* task.c */
 _Noreturn void task_main(int channel, uid_t uid, uint64_t number);
+void task_run_alone(uid_t uid, int script, uint64_t offset);
 
 /* program.c */
 struct program {

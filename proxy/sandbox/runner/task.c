@@ -39,7 +39,7 @@ static struct report {
 
 static struct limits limits;
 static struct launch *launch;
-static int input;
+static int input, children;
 static struct output outputs[2];
 
 static void *allocate(size_t size, int sharing)
@@ -93,7 +93,7 @@ static void fill_input(struct bytes content)
     close(input);
 }
 
-static uint32_t read_task(struct reader script, struct program *program, bool *merge_stderr)
+static uint32_t read_task(struct reader script, struct program *program)
 {
     uint32_t tag = read_number(&script);
     struct reader body = reader_of(read_bytes(&script));
@@ -105,7 +105,8 @@ static uint32_t read_task(struct reader script, struct program *program, bool *m
     };
     for (size_t i = 0; i < COUNT(numbers); i++)
         *numbers[i] = read_number(&body);
-    *merge_stderr = read_number(&body);
+    if (read_number(&body)) /* stderr joins stdout */
+        must(dup3(program->streams[1], program->streams[2], O_CLOEXEC));
     program->directory = read_text(&body);
     program->candidates = read_texts(&body);
     program->argv = read_texts(&body);
@@ -196,14 +197,17 @@ static enum ending sample(uint64_t now_us, uint64_t *next_us)
     return EXITED;
 }
 
-static enum ending watch(pid_t program, int children)
+static enum ending watch(pid_t program)
 {
     uint64_t next_us = MIN(MIN(limits.wall_us, limits.deadline_us), SAMPLE_US);
     for (;;) {
         struct pollfd events[] = {
-            {outputs[0].fd, POLLIN, 0}, {outputs[1].fd, POLLIN, 0}, {children, POLLIN, 0}};
+            {outputs[0].fd, POLLIN, 0}, {outputs[1].fd, POLLIN, 0}, {children, POLLIN, 0},
+            {container.alone ? STDIN_FILENO : -1, 0, 0}};
         uint64_t now_us = elapsed();
         must(poll(events, COUNT(events), next_us > now_us ? (next_us - now_us + 999) / 1000 : 0));
+        if (events[3].revents) /* the server has gone, and there is no router to notice */
+            _exit(0);
         if (events[2].revents) {
             struct signalfd_siginfo ended;
             must(read(children, &ended, sizeof ended));
@@ -235,9 +239,22 @@ static void measure(void)
     report.usage = cgroup_usage();
 }
 
-static void run(struct program *program, int children, uint32_t tag)
+static void prepare(struct program *program, uid_t uid)
 {
-    cgroup_limit(&limits.cgroup);
+    launch = allocate(sizeof *launch, MAP_SHARED);
+    children = watch_children();
+    *program = (struct program){.uid = uid};
+    program->streams[0] = open_input();
+    program->streams[1] = open_output(&outputs[0], uid);
+    program->streams[2] = open_output(&outputs[1], uid);
+}
+
+static void run(struct program *program, int script_fd, uint64_t offset)
+{
+    struct bytes script = map_file(script_fd);
+    uint32_t tag = read_task(reader_of((struct bytes){script.data + offset, script.size - offset}), program);
+    if (!container.alone)
+        cgroup_limit(&limits.cgroup);
     for (int i = 0; i < 2; i++)
         outputs[i].data = allocate(limits.output_bytes + 1, MAP_PRIVATE);
     *launch = (struct launch){.failed_stage = STAGE_SETUP, .started_us = clock_us(CLOCK_MONOTONIC)};
@@ -247,7 +264,7 @@ static void run(struct program *program, int children, uint32_t tag)
     for (int i = 0; i < 3; i++)
         close(program->streams[i]);
 
-    report.ending = watch(pid, children);
+    report.ending = watch(pid);
     report.wall_us = elapsed();
     kill(-1, SIGKILL); /* all of this PID namespace but its first process */
     reap(pid, 0);
@@ -267,25 +284,22 @@ void task_main(int channel, uid_t uid, uint64_t number)
     /* Everything that does not depend on the task comes first: it is done while none is waiting. */
     mount_proc();
     cgroup_create(number);
-    launch = allocate(sizeof *launch, MAP_SHARED);
-    int children = watch_children();
-    struct program program = {.uid = uid};
-    program.streams[0] = open_input();
-    program.streams[1] = open_output(&outputs[0], uid);
-    program.streams[2] = open_output(&outputs[1], uid);
+    struct program program;
+    prepare(&program, uid);
 
     uint64_t offset;
-    int fd = receive_file(channel, &offset);
-    if (fd >= 0) {
-        struct bytes script = map_file(fd);
-        bool merge_stderr;
-        uint32_t tag = read_task(reader_of((struct bytes){script.data + offset, script.size - offset}),
-                                 &program, &merge_stderr);
-        if (merge_stderr)
-            must(dup3(program.streams[1], program.streams[2], O_CLOEXEC));
-        run(&program, children, tag);
+    int script = receive_file(channel, &offset);
+    if (script >= 0) {
+        run(&program, script, offset);
         must(write(channel, "", 1));
     }
     cgroup_remove();
     _exit(0);
+}
+
+void task_run_alone(uid_t uid, int script, uint64_t offset)
+{
+    struct program program;
+    prepare(&program, uid);
+    run(&program, script, offset);
 }

@@ -1,0 +1,80 @@
+"""A sandbox that the runner makes inside a warm container."""
+
+import asyncio
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from contracts.plan import Outcome, Task, TaskResult
+from proxy.sandbox import wire
+from proxy.sandbox.link import Replies
+from proxy.sandbox.sandbox import GRACE_SECONDS, Sandbox, exchange
+from proxy.sandbox.script import Script, Step, failure_in
+from proxy.sandbox.warm_container import WarmContainer
+from proxy.sandbox.wire import Command, Operation, Reply
+
+SIGKILL = 9
+
+
+class SnapshotInContainer(Struct, frozen=True):
+    container: WarmContainer
+    id: int
+    size_bytes: int
+
+    @property
+    def lost(self) -> bool:
+        return not self.container.alive
+
+    def add_restoring(self, script: Script, tag: int) -> None:
+        script.add(Operation.RESTORE, wire.numbers(self.id), tag=tag)
+
+    def drop(self) -> None:
+        self.container.link.post(wire.frame(Command.DROP, tag=self.id))
+
+
+class WarmSandbox(Sandbox):
+    def __init__(self, container: WarmContainer) -> None:
+        super().__init__(container.id)
+        self._container = container
+        self._plan, self._channel = container.take_plan()
+        self._busy = False
+        self._unclaimed: SnapshotInContainer | None = None
+
+    async def close(self) -> None:
+        if not self._channel.closed.is_set():
+            self._container.link.post(wire.frame(Command.KILL if self._busy else Command.CLOSE, self._plan))
+        self._container.replenish()
+        if self._busy:
+            try:
+                await asyncio.wait_for(self._channel.closed.wait(), GRACE_SECONDS)
+            except TimeoutError:
+                self._container.stop()
+        if self._unclaimed:
+            self._unclaimed.drop()
+
+    async def _exchange(self, script: Script, deadline_ms: int = 0) -> Replies:
+        self._busy = True
+        replies = await exchange(self._container, self._plan, self._channel, script, deadline_ms)
+        self._busy = False
+        return replies
+
+    async def run(self, tasks: Sequence[Task], deadline_ms: int) -> list[TaskResult]:
+        script = self._script()
+        step = Step(script, tasks, deadline_ms)
+        results = step.results(await self._exchange(script, deadline_ms))
+        if any(result.outcome is Outcome.SIGNALED and result.signal == SIGKILL for result in results):
+            # A dying container may have just enough time to report its own SIGKILL as the task's.
+            await self._exchange(self._script())
+        return results
+
+    async def save(self) -> SnapshotInContainer | None:
+        script = self._script()
+        self._unclaimed = SnapshotInContainer(self._container, next(self._container.snapshot_ids), 0)
+        tag = script.add(Operation.SAVE, wire.numbers(self._unclaimed.id, self._container.capacity.workspace_bytes))
+        replies = await self._exchange(script)
+        (size_bytes,) = wire.NUMBER.unpack(replies[Reply.DATA, tag])
+        snapshot, self._unclaimed = SnapshotInContainer(self._container, self._unclaimed.id, size_bytes), None
+        if failure_in(replies, tag):
+            snapshot.drop()
+            return None
+        return snapshot
