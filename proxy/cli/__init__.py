@@ -5,11 +5,14 @@ import click
 from proxy.cli.db import db
 from proxy.cli.doctor import doctor
 from proxy.cli.images import images
+from proxy.cli.load import load
 from proxy.cli.serve import serve
 from proxy.cli.worker import worker
 
 
-@click.group(commands=[serve, worker, doctor, images, db], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[serve, worker, doctor, images, db, load], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="judgeport")
 def main() -> None:
     """Run and grade untrusted code in Docker sandboxes."""
