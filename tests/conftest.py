@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 from hypothesis import settings
 
+from tests.support.languages import LANGUAGES
 from tests.support.postgresql import PostgreSQL
 from tests.support.server import Server
 
@@ -10,7 +11,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    for item in items:  # a file's tests stay together, but each language and sandbox mode may go elsewhere
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        language = params["key"] if params.get("key") in [*LANGUAGES] else ""
+        group = params["mode"] if item.path.parent.name == "sandbox" and "mode" in params else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(f"{group}{language}"))
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("all")])
         items[:] = [item for item in items if not item.get_closest_marker("all")]
