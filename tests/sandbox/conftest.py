@@ -23,7 +23,7 @@ def pytest_collection_modifyitems(config, items):
 
     def wanted(item):
         marker = item.get_closest_marker("only_in")
-        return not marker or item.callspec.params["mode"] in marker.args
+        return not marker or "mode" not in item.fixturenames or item.callspec.params["mode"] in marker.args
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = filter(wanted, items)

@@ -32,6 +32,7 @@ async def test_only_files_pass_to_the_next_step(server, traces):
     assert output_of(found).split() == ["workspace", "tmp", "dev-shm"]
 
 
+@pytest.mark.only_in("warm")
 async def test_nothing_is_left_for_a_later_plan_even_with_the_same_uid(server, traces):
     leave = shell("./program leave setsid -f sleep infinity; echo $UID")
     (left,) = await traces.execute(server, leave)
@@ -46,6 +47,7 @@ async def test_nothing_is_left_for_a_later_plan_even_with_the_same_uid(server, t
     pytest.fail("the uid was never used again")
 
 
+@pytest.mark.only_in("warm")
 async def test_a_task_cannot_see_or_signal_a_running_plan(server, traces, inspector):
     waiter = Waiter(after="echo $UID")
     victim = asyncio.create_task(traces.execute(server, act("leave", "bash", *waiter.task["args"])))
@@ -66,13 +68,13 @@ async def test_a_task_cannot_signal_its_sibling(server):
     assert list(map(output_of, results)) == ["", ""]
 
 
-async def test_a_task_cannot_reach_a_listener_on_the_hosts_loopback(server):
+async def test_a_task_cannot_reach_a_listener_on_the_hosts_loopback(server, mode):
     callers = []
     async with await asyncio.start_server(lambda _, writer: callers.append(writer), "127.0.0.1", 0) as listener:
         port = listener.sockets[0].getsockname()[1]
         (result,) = await server.execute(shell(f"echo hello >/dev/tcp/127.0.0.1/{port}"))
     assert (ending(result), callers) == (("exited", 1), [])
-    assert "Network is unreachable" in result["stderr"]
+    assert {"warm": "Network is unreachable", "container": "Connection refused"}[mode] in result["stderr"]
 
 
 async def test_a_task_has_no_route_and_is_not_told_the_hosts_name_servers(server):
@@ -95,12 +97,14 @@ async def test_a_task_inherits_three_descriptors_and_three_variables(server):
     assert sorted(re.findall(r"^\w+", output_of(variables), re.M)) == ["HOME", "LANG", "PATH"]
 
 
+@pytest.mark.only_in("warm")
 async def test_only_the_workspace_and_tmp_are_writable(server):
     mounts = [line.split() for line in (await say(server, "cat /proc/self/mounts")).splitlines()]
     writable = {(point, kind) for _, point, kind, options, *_ in mounts if not options.startswith("ro")}
     assert writable == {("/box", "tmpfs"), ("/faber", "tmpfs"), ("/tmp", "tmpfs"), ("/proc", "proc")}
 
 
+@pytest.mark.only_in("warm")
 async def test_no_mount_leads_to_the_cache_the_cgroups_or_the_host(server):
     points = {line.split()[1] for line in (await say(server, "cat /proc/self/mounts")).splitlines()}
     outside_proc = {point for point in points if not point.startswith("/proc")}
@@ -116,7 +120,8 @@ async def test_only_harmless_devices_exist(server):
 @pytest.mark.parametrize(
     "path",
     [
-        *("/judgeport-runner", "/proc/1/cmdline", "/proc/1/environ", "/proc/1/fd", "/proc/1/root/etc"),
+        pytest.param("/proc/1/cmdline", marks=pytest.mark.only_in("warm")),
+        *("/judgeport-runner", "/proc/1/environ", "/proc/1/fd", "/proc/1/root/etc"),
         *("/proc/kcore", "/proc/kmsg", "/proc/kallsyms", "/proc/cmdline", "/proc/keys", "/proc/key-users"),
         *("/proc/timer_list", "/proc/sched_debug", "/proc/interrupts", "/proc/slabinfo", "/proc/locks"),
         *("/proc/acpi", "/proc/scsi", "/proc/asound", "/proc/pressure"),

@@ -9,6 +9,8 @@ from tests.sandbox.inspector import Inspector, Waiter
 from tests.sandbox.tasks import MIB, act, ending, output_of, shell
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.only_in("warm")  # test_container_mode.py has the other mode's
+
 
 async def assert_works(server):
     (result,) = await server.execute(shell("echo fine"))
