@@ -57,13 +57,13 @@ async def test_each_task_has_a_container_without_sys_admin_and_a_cancel_removes_
 
 async def test_a_plan_finds_nothing_of_another_during_it_or_after(server, docker):
     traces = await Program.compile(server, (SOURCES / "traces.c").read_text())
-    look = shell("./program find; echo /proc/[0-9]* | wc -w")
+    look = shell("./program find; set -- /proc/[0-9]*; echo $#")
     victim = asyncio.create_task(traces.execute(server, act("leave", "sleep", "infinity")))
     await sleeping(docker, server)
     during = output_of((await traces.execute(server, look))[0])
     victim.cancel()
-    assert during == output_of((await traces.execute(server, look))[0])
-    assert during in ("3\n", "4\n")  # the supervisor, the shell and its pipeline
+    after = output_of((await traces.execute(server, look))[0])
+    assert during == after == "2\n"  # no traces, and of processes only the supervisor and the shell
 
 
 async def test_killing_a_tasks_container_costs_the_request_a_rerun(server, docker):
