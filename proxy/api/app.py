@@ -6,6 +6,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import structlog
@@ -70,7 +71,8 @@ async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
         resource = request.match_info.route.resource
         milliseconds = round((time.perf_counter() - started) * 1000, 1)
         route = re.sub(r"\{(catalogue|suffix)\}", "", resource.canonical) if resource else None
-        log.info("request", method=request.method, route=route, status=status, ms=milliseconds)
+        note = partial(log.info, "request", method=request.method, route=route, status=status, ms=milliseconds)
+        asyncio.get_running_loop().call_soon(note)  # once the reply is on its way
         if request.match_info.handler is execute.execute:
             service.metrics.execute_responses.labels(status).inc()
 

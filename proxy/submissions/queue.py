@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from proxy.submissions.worker import Worker
 
 log = structlog.get_logger()
 
+KEPT_BYTES = 4096
+
 
 class Turn(NamedTuple):
     token: str
@@ -28,6 +31,13 @@ class Turn(NamedTuple):
     def fail(self, error: Exception) -> None:
         if self.waiter and not self.waiter.done():
             self.waiter.set_exception(error)
+
+
+def _if_small(new: New) -> New | None:
+    """A small submission waits in memory too, which saves reading it back."""
+    asked = new.submission
+    parts = (asked.source_code, asked.stdin, asked.expected_output, asked.additional_files)
+    return new if sum(len(part or b"") for part in parts) <= KEPT_BYTES else None
 
 
 class Queue:
@@ -46,11 +56,13 @@ class Queue:
         self._lanes = deque([self._awaited, self._background])
         self._holds = Holds(count)
         self._running: set[asyncio.Task[None]] = set()
+        self._judging: set[str] = set()
+        """Storing a result takes no core, so the next submission starts meanwhile."""
         self._stopping = False
 
     @property
     def working(self) -> int:
-        return len(self._running)
+        return len(self._judging)
 
     async def __aenter__(self) -> "Queue":
         await self._callbacks.resume()
@@ -84,7 +96,7 @@ class Queue:
             if write.exception():
                 self.size -= len(news)
             else:
-                self._line_up(self._background, (Turn(new.token, new.batch) for new in news))
+                self._line_up(self._background, (Turn(new.token, new.batch, _if_small(new)) for new in news))
 
         write = self._store_new(news)
         write.add_done_callback(stored)
@@ -94,7 +106,7 @@ class Queue:
     async def submit_and_wait(self, submission: Submission) -> Record:
         (new,) = new_batch([submission])
         waiter: asyncio.Future[Record] = asyncio.get_running_loop().create_future()
-        turn = Turn(new.token, new.batch, new if self.working < self.count else None, waiter)
+        turn = Turn(new.token, new.batch, new if self.working < self.count else _if_small(new), waiter)
 
         def stored(write: asyncio.Future[None]) -> None:
             if isinstance(error := write.exception(), Exception):
@@ -113,14 +125,18 @@ class Queue:
         lane.append(deque(turn for batch in by_batch.values() for turn in batch))
         self._dispatch()
 
-    def _dispatch(self, ended: asyncio.Task[None] | None = None) -> None:
-        self._running.discard(ended)
+    def _judged(self, token: str) -> None:
+        self._judging.discard(token)
+        self._dispatch()
+
+    def _dispatch(self) -> None:
         while any(self._lanes) and self.working < self.count and not self._stopping:
             self._lanes.rotate()
             if lane := self._lanes[0]:
                 turns = lane.popleft()
+                self._judging.add(turns[0].token)
                 task = asyncio.create_task(self._take(turns.popleft()))
-                task.add_done_callback(self._dispatch)
+                task.add_done_callback(self._running.discard)
                 self._running.add(task)
                 self.size -= 1
                 if turns:
@@ -137,6 +153,7 @@ class Queue:
             return
         finally:
             self._holds.done(turn.batch)
+            self._judged(turn.token)
         if not record:
             turn.fail(StoreUnavailableError("The submission is no longer in the database"))
             return
@@ -148,7 +165,8 @@ class Queue:
     async def _attempt(self, turn: Turn) -> Record | None:
         while True:
             try:
-                return await self.worker.attempt(turn.token, self._holds.of(turn.batch), turn.fail, turn.fresh)
+                hold, judged = self._holds.of(turn.batch), partial(self._judged, turn.token)
+                return await self.worker.attempt(turn.token, hold, turn.fail, turn.fresh, judged)
             except StoreUnavailableError as error:
                 turn.fail(error)
                 turn = turn._replace(fresh=None)

@@ -116,7 +116,7 @@ class SharedQueue:
         self.working += 1
         try:
             with self._holds.of(batch) as hold:
-                record = await self._worker.attempt(token, hold, on_delay=lambda error: None)
+                record = await self._worker.attempt(token, hold)
         finally:
             self.working -= 1
         if record and record.callback_status:

@@ -26,10 +26,15 @@ class Worker:
         self.failures = 0
 
     async def attempt(
-        self, token: str, hold: Hold | None, on_delay: Callable[[Exception], None], fresh: New | None = None
+        self,
+        token: str,
+        hold: Hold | None,
+        on_delay: Callable[[Exception], None] = lambda error: None,
+        fresh: New | None = None,
+        on_judged: Callable[[], None] = lambda: None,
     ) -> Record | None:
-        """None if the submission is gone or another attempt has finished it. A fresh one is judged
-        while it is still being stored, as nobody has been told of it yet."""
+        """None if the submission is gone or another attempt has finished it. A fresh one, which
+        no attempt has had, is judged without waiting for the store."""
         claim = self._store.claim(token)
         try:
             if not fresh:
@@ -48,6 +53,7 @@ class Worker:
                 if claimed := await claim:
                     await self._store.give_back(token, claimed)
             raise
+        on_judged()
         return await self._finish(self._record(fresh, result, filesystem), attempt, on_delay) if attempt else None
 
     @staticmethod
