@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
+import psycopg
 import pytest
 
 from tests.support.faber import EXECUTE, FILE, TRUE, shell, upload
@@ -24,8 +25,10 @@ async def ids(server):
 
 def age(server, seconds):
     """Moves every file's last use back, in place of waiting."""
-    with closing(sqlite3.connect(server.data_dir / "judgeport.db")) as database, database:
-        database.execute("UPDATE files SET used_at = used_at - ?", [seconds])
+    url = server.environment.get("DATABASE_URL")
+    with closing(psycopg.connect(url) if url else sqlite3.connect(server.data_dir / "judgeport.db")) as database:
+        database.execute(f"UPDATE files SET used_at = used_at - {seconds:d}")
+        database.commit()
 
 
 async def test_a_file_is_stored_once_listed_sent_back_and_deleted(server):

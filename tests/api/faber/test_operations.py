@@ -7,6 +7,7 @@ from importlib.metadata import version
 import pytest
 
 from tests.support.faber import EXECUTE, FILE, HEALTH, INFO, METRICS, TRUE, metrics, shell
+from tests.support.server import eventually
 
 KEY = {"Authorization": "Bearer first-secret"}
 
@@ -80,7 +81,11 @@ async def test_metrics_count_replies_tasks_and_hits(server):
 async def test_every_reply_has_an_id_that_finds_it_in_the_log(keyed, method, path, headers, status):
     async with keyed.http.request(method, path, headers=headers) as reply:
         assert (reply.status, reply.content_type) == (status, "application/json")
-    (record,) = [record for record in keyed.events("request") if record["request_id"] == reply.headers["X-Request-Id"]]
+
+    async def logged():  # which happens once the reply has gone
+        return [record for record in keyed.events("request") if record["request_id"] == reply.headers["X-Request-Id"]]
+
+    (record,) = await eventually(logged)
     assert (record["method"], record["status"]) == (method, status)
 
 
