@@ -17,9 +17,9 @@ RUN if [ -f ca.pem ]; then export PIP_CERT=/source/ca.pem; fi \
 
 FROM python
 COPY --from=build /opt/judgeport /opt/judgeport
-RUN useradd --system --uid 2358 --create-home --home-dir /data judgeport
-USER 2358
-ENV PATH=/opt/judgeport/bin:$PATH DATA_DIR=/data HOST=0.0.0.0 PORT=2358 LOG_FORMAT=json
+RUN install -d -o 2358 -g 2358 /data
+USER 2358:2358
+ENV PATH=/opt/judgeport/bin:$PATH HOME=/data DATA_DIR=/data HOST=0.0.0.0 PORT=2358 LOG_FORMAT=json
 VOLUME /data
 EXPOSE 2358
 # The first start on an engine builds the core image, which takes minutes.
