@@ -86,7 +86,7 @@ async def test_a_limit_above_the_tasks_own_is_not_the_tasks_fault(server, conduc
 
 
 async def test_killing_the_server_leaves_no_container(serve, docker, slowdown):
-    server = await serve(WALL_TIMEOUT_MS=3_600_000, OVERALL_TIMEOUT_MS=3_600_000)
+    server = await serve(CPU_TIME_LIMIT_SECS=3600, WALL_TIMEOUT_MS=3_600_000, OVERALL_TIMEOUT_MS=3_600_000)
     inspector, waiter = Inspector(docker, server, 60 * slowdown), Waiter()
     request = asyncio.create_task(server.execute(waiter.task))
     await inspector.await_start(waiter)
