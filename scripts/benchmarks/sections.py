@@ -8,8 +8,9 @@ from typing import Any
 
 from aiodocker import Docker
 
+from contracts.languages import Language
 from proxy.languages.loader import load_toolchains
-from proxy.sandbox.images import Images
+from proxy.sandbox.images import Image, Images
 from proxy.settings.values import CORES
 from scripts.benchmarks import workloads
 from scripts.benchmarks.bare import Bare, bare
@@ -145,40 +146,21 @@ class Sections:
             report(name, took["large"], "a tenth as much", took["small"], 11)
 
     async def languages(self) -> None:
-        """Prints the table in docs/languages.md: each self-test as a new source, through wait=true."""
-        rows, comparisons = [], []
+        """Each self-test as a new source, through wait=true: once to warm up, and once timed."""
         for key, language in sorted(load_toolchains().languages.items()):
-            if not (image := self._images.installed.get(language.image)) or language.kind == "project":
-                continue
-            test, base, number = (
-                language.self_test,
-                "" if language.ids else "/extra",
-                (language.ids or language.extra_ids)[0],
-            )
+            if (image := self._images.installed.get(language.image)) and language.kind in ("source", "java"):
+                await self._language(key, language, image)
 
-            async def run(test: Any = test, base: str = base, number: int = number) -> None:
-                await self._wait(
-                    test.stdout, base, language_id=number, source_code=fresh(test.source), stdin=test.stdin
-                )
-
-            if key in workloads.PLAIN_COMMANDS:
-                command, most = workloads.PLAIN_COMMANDS[key]
-                async with bare(self._docker, image.toolchain_tag) as plain:
-                    await plain.write(language.source_file or "", test.source)
-                    await plain.write("stdin", test.stdin)
-                    took = await medians(2, ours=timed(run), plain=plain.timed(["sh", "-c", command]))
-                comparisons.append((f"A new {key} source", took["ours"], "its plain commands", took["plain"], most))
-            else:
-                took = await medians(3, ours=timed(run))
-            name = (await self._server.call("GET", f"{base}/languages/{number}"))["name"]
-            ids = [", ".join(map(str, ids)) for ids in (language.ids, language.extra_ids)]
-            added = image.size_bytes - self._images.installed["core"].size_bytes
-            size = f"{image.name}, {added / 1e6:,.0f}" if added else image.name
-            rows.append(f"| {name} | `{key}` | {ids[0]} | {ids[1]} | {size} | {took['ours'] * 1000:,.0f} |")
-        print(
-            "| Language | Name | Ids | `/extra` ids | Image, MB above core | ms |\n|---|---|---|---|---|--:|",
-            *rows,
-            sep="\n",
-        )
-        for comparison in comparisons:
-            report(*comparison)
+    async def _language(self, key: str, language: Language, image: Image) -> None:
+        test, base = language.self_test, "" if language.ids else "/extra"
+        fields = {"language_id": (language.ids or language.extra_ids)[0], "stdin": test.stdin}
+        ours = timed(lambda: self._wait(test.stdout, base, source_code=fresh(test.source), **fields))
+        if key not in workloads.PLAIN_COMMANDS:
+            print(f"{key:<44}{(await medians(1, ours=ours))['ours'] * 1000:>9.2f} ms", flush=True)
+            return
+        command, most = workloads.PLAIN_COMMANDS[key]
+        async with bare(self._docker, image.toolchain_tag) as plain:
+            await plain.write(language.source_file or "", test.source)
+            await plain.write("stdin", test.stdin)
+            took = await medians(1, ours=ours, plain=plain.timed(["sh", "-c", command]))
+        report(key, took["ours"], "its plain commands", took["plain"], most)
