@@ -87,8 +87,9 @@ async def test_a_submission_finishes_after_its_client_hangs_up(serve_on_each):
     assert (await run(server, code("true")))["status_id"] == j.ACCEPTED
 
 
-async def test_only_crashes_count_against_a_submission(serve_on_each):
-    server = await serve_on_each(COUNT=1, SHUTDOWN_TIMEOUT_MS=0, AUTHZ_TOKEN="admin", **j.PATIENT)
+async def test_only_crashes_count_against_a_submission(serve):
+    """On SQLite alone: only there does a restart put the status back, which shows when a new attempt has begun."""
+    server = await serve(COUNT=1, SHUTDOWN_TIMEOUT_MS=0, AUTHZ_TOKEN="admin", **j.PATIENT)
 
     async def listed():
         return (await server.call("GET", "/submissions?X-Auth-User=admin"))["submissions"]
