@@ -6,6 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from contracts.judge0 import Record, Status
 from contracts.plan import Outcome, TaskResult
 from proxy.engine.cache import StepCache
 from proxy.engine.slots import Slots
@@ -35,6 +36,11 @@ class Metrics:
         )
         tasks = Counter("faber_tasks", "Tasks, by how they ended", ["outcome"], registry=registry)
         self._tasks = {outcome: tasks.labels(outcome) for outcome in Outcome}
+        submissions = Counter("judgeport_submissions", "Finished submissions", ["status"], registry=registry)
+        self._submissions = {status: submissions.labels(status.description) for status in Status if status.finished}
+        self._submission_seconds = Histogram(
+            "judgeport_submission_duration_seconds", "From created to finished", buckets=SECONDS, registry=registry
+        )
         self.gauge("faber_execution_slots", "Tasks that may run at once").set(slots.total)
         self.gauge("faber_execution_slots_in_use", "Slots that are held").set_function(lambda: slots.in_use)
 
@@ -45,6 +51,12 @@ class Metrics:
         for step in steps:
             for result in step:
                 self._tasks[result.outcome].inc()
+
+    def count_submission(self, record: Record) -> None:
+        assert record.finished_at
+        self._submissions[record.result.status].inc()
+        # Another machine's clock may have dated its creation.
+        self._submission_seconds.observe(max(record.finished_at - record.created_at, 0))
 
 
 class _ByClass(Collector):

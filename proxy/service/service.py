@@ -49,7 +49,7 @@ class Service:
         self.programs = Programs(engine, self.metrics.count)
         self.judge = Judge(self.programs, self.catalogue, settings)
         self.callbacks = Callbacks(self.submissions, settings.judge0)
-        self.queue = self._queue(Worker(self.submissions, self.judge))
+        self.queue = self._queue(Worker(self.submissions, self.judge, self.metrics.count_submission))
         self.metrics.gauge("judgeport_queue_size", "Submissions that wait").set_function(lambda: self.queue.size)
         self.metrics.gauge("judgeport_queue_working", "Submissions that run").set_function(lambda: self.queue.working)
 

@@ -20,9 +20,10 @@ GIVEN_UP = Result(status=Status.INTERNAL_ERROR, message=f"Its worker stopped in 
 
 
 class Worker:
-    def __init__(self, store: SubmissionStore, judge: Judge) -> None:
+    def __init__(self, store: SubmissionStore, judge: Judge, on_finished: Callable[[Record], None]) -> None:
         self._store = store
         self._judge = judge
+        self._on_finished = on_finished
         self.failures = 0
 
     async def attempt(
@@ -73,7 +74,10 @@ class Worker:
         self.failures += record.result.status is Status.INTERNAL_ERROR
         while True:
             try:
-                return record if await self._store.finish(record, attempt) else None
+                if not await self._store.finish(record, attempt):
+                    return None
+                self._on_finished(record)
+                return record
             except StoreUnavailableError as error:
                 log.error("result_not_stored", cause=str(error))
                 on_delay(error)

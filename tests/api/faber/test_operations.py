@@ -7,6 +7,7 @@ from importlib.metadata import version
 import pytest
 
 from tests.support.faber import EXECUTE, FILE, HEALTH, INFO, METRICS, TRUE, metrics, shell
+from tests.support.judge0 import code, run
 from tests.support.server import eventually
 
 KEY = {"Authorization": "Bearer first-secret"}
@@ -72,6 +73,17 @@ async def test_metrics_count_replies_tasks_and_hits(server):
     }
     assert {name: after[name] - before.get(name, 0) for name in expected} == expected
     assert after["faber_execution_slots",] == (await server.call("GET", INFO))["limits"]["max_concurrency"]
+
+
+async def test_metrics_count_and_time_submissions(server):
+    before = await metrics(server)
+    for source in ("sleep 0.2", "true", "false"):
+        await run(server, code(source))
+    rise = {name: value - before.get(name, 0) for name, value in (await metrics(server)).items()}
+    assert rise["judgeport_submissions_total", "Accepted"] == 2
+    assert rise["judgeport_submissions_total", "Runtime Error (NZEC)"] == 1
+    assert rise["judgeport_submission_duration_seconds_count",] == 3
+    assert rise["judgeport_submission_duration_seconds_sum",] >= 0.2
 
 
 @pytest.mark.parametrize(
