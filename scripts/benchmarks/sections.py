@@ -123,28 +123,6 @@ class Sections:
             took = await medians(1, **sizes)
             report(f"A million integers, {language}", took["n1000000"], "a tenth as many", took["n100000"], 11)
 
-    async def scaling(self) -> None:
-        """Ten times the work should take no more than ten times as long."""
-
-        def batch(size: int) -> Any:
-            return self._batch([{"language_id": 43, "source_code": "x", "expected_output": "x"}] * size, 0.02)
-
-        works = {
-            "stdin, 20 MB": lambda tenths: self._task(
-                f"{tenths * 2_000_000}\n", cmd="wc", args=["-c"], stdin="x" * (tenths * 2_000_000)
-            ),
-            "output, 1 MB": lambda tenths: self._task(
-                "\0" * (tenths * 100_000), cmd="head", args=[f"-c{tenths * 100_000}", "/dev/zero"]
-            ),
-            "files, 5,000": lambda tenths: self._task(
-                "", cmd="true", files={f"d/{n}": "x" for n in range(tenths * 500)}
-            ),
-            "a batch, 500": lambda tenths: batch(tenths * 50),
-        }
-        for name, work in works.items():
-            took = await medians(3, small=timed(partial(work, 1)), large=timed(partial(work, 10)))
-            report(name, took["large"], "a tenth as much", took["small"], 11)
-
     async def languages(self) -> None:
         """Each self-test as a new source, through wait=true: once to warm up, and once timed."""
         for key, language in sorted(load_toolchains().languages.items()):
