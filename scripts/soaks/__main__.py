@@ -1,6 +1,7 @@
 """Runs the sections, each within a bound on its time, and says which promises were broken."""
 
 import asyncio
+import signal
 import time
 import traceback
 
@@ -22,6 +23,7 @@ COUNT = click.IntRange(1)
 
 
 async def soak(names: tuple[str, ...], sizes: Sizes, minutes: int) -> list[str]:
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)  # to clean up
     broken = []
     for name in names:
         print(name, flush=True)
@@ -33,7 +35,7 @@ async def soak(names: tuple[str, ...], sizes: Sizes, minutes: int) -> list[str]:
                     await SECTIONS[name](trial)
             except (Exception, SystemExit) as error:  # the other sections still have something to say
                 traceback.print_exc()
-                trial.promise(f"The section ends, within {minutes} minutes", False, repr(error)[:200])
+                trial.promise(f"The section runs to its end, within {minutes} minutes", False, repr(error)[:200])
         trial.note("The section took", f"{time.monotonic() - started:.0f} s")
         broken += [f"{name}: {promise}" for promise in trial.broken]
     return broken

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import signal
+import subprocess
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -78,3 +79,5 @@ async def private_engine() -> AsyncIterator[PrivateEngine]:
             yield engine
         finally:
             await engine.stop()
+            # An engine mounts its data folder on itself, and only the one that did so unmounts it.
+            subprocess.run(["umount", "--quiet", f"{directory}/data"], check=False)

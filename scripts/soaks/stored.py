@@ -20,7 +20,7 @@ from tests.support import judge0 as j
 from tests.support.server import Server
 
 MOST = 1.5
-ROUNDS, EACH_ROUND = 10, 30
+ROUNDS, EACH_ROUND = 100, 3
 CHUNK = 50_000
 RETENTION_DAYS = 365
 SETTINGS = {"RETENTION_DAYS": RETENTION_DAYS, "AUTHZ_TOKEN": "soak"}
