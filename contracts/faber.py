@@ -88,3 +88,7 @@ class StoredFile(Struct, frozen=True):
     content_type: str
     size: int
     created_at: datetime
+
+
+class FileListing(Struct, frozen=True):
+    files: list[StoredFile]

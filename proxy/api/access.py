@@ -13,6 +13,8 @@ from proxy.settings import Settings
 from proxy.settings.server import AccessSettings
 
 METHODS = "GET, HEAD, POST, DELETE, OPTIONS"
+KEYLESS_ROUTES = frozenset({"health", "openapi", "reference"})
+"""By the name that each is added under."""
 
 
 @lru_cache(256)
@@ -79,6 +81,10 @@ def check_caller(request: web.Request, settings: Settings) -> None:
     if not settings.server.allow_no_key and not is_loopback(_host_of(f"//{host}")):
         message = "With no key the server answers only to localhost. Set a key, or pass --allow-no-key."
         raise RefusedError(403, "forbidden", message)
+
+
+def needs_key(request: web.Request) -> bool:
+    return request.match_info.route.name not in KEYLESS_ROUTES
 
 
 def bearer(request: web.Request) -> str:

@@ -19,6 +19,7 @@ from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber import execute, files
 from proxy.api.grading import routes as grading
 from proxy.api.judge0 import information, languages, submissions
+from proxy.api.reference import routes as reference
 from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
 from proxy.settings.classes import DEFAULT_CLASS
@@ -80,7 +81,7 @@ async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
 def _class_app(in_view: list[Service], **options: Any) -> web.Application:
     app = web.Application(**options)
     app[SERVICE], app[IN_VIEW] = in_view[0], in_view
-    app.add_routes([*execute.routes, *files.routes, *operations.routes, *grading.routes])
+    app.add_routes([*execute.routes, *files.routes, *operations.routes, *grading.routes, *reference.routes])
     app.add_routes([*submissions.routes, *languages.routes, *information.routes])
     return app
 

@@ -1,7 +1,7 @@
 """Replies, and refusals in a form that each dialect can put in its own words."""
 
 import msgspec
-from aiohttp import web
+from aiohttp import hdrs, web
 
 from contracts.errors import InputError, QueueFullError, SandboxUnavailableError, StoreUnavailableError
 from proxy.service.drain import ShuttingDownError
@@ -24,6 +24,7 @@ class RefusedError(Exception):
         super().__init__(message)
         self.status = status
         self.code = code
+        self.headers: dict[str, str] = {}
 
 
 EXPECTED = (RefusedError, web.HTTPClientError, *STATUS_AND_CODE)
@@ -33,7 +34,10 @@ def refusal_of(error: Exception) -> RefusedError:
     if isinstance(error, RefusedError):
         return error
     if isinstance(error, web.HTTPException):
-        return RefusedError(error.status, error.reason.lower().replace(" ", "_"), error.reason)
+        refusal = RefusedError(error.status, error.reason.lower().replace(" ", "_"), error.reason)
+        if isinstance(error, web.HTTPMethodNotAllowed):
+            refusal.headers[hdrs.ALLOW] = error.headers[hdrs.ALLOW]
+        return refusal
     if known := STATUS_AND_CODE.get(type(error)):
         return RefusedError(*known, str(error))
     return RefusedError(500, "internal_error", "Internal error. The server's log has it, under X-Request-Id.")

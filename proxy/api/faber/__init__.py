@@ -13,7 +13,7 @@ BASE = "/api/v1"
 
 def authenticate(request: web.Request, settings: AccessSettings) -> None:
     request[CALLER] = ""
-    if settings.faber_keys and request.match_info.route.name != "health":
+    if settings.faber_keys and access.needs_key(request):
         if not (key := access.matching_key([access.bearer(request)], settings.faber_keys)):
             raise RefusedError(401, "unauthorized", "Send a valid key, as `Authorization: Bearer KEY`")
         request[CALLER] = key
@@ -21,6 +21,7 @@ def authenticate(request: web.Request, settings: AccessSettings) -> None:
 
 def refuse(refusal: RefusedError) -> web.Response:
     reply = json_reply(ErrorReply(refusal.code, str(refusal)), refusal.status)
+    reply.headers.update(refusal.headers)
     if refusal.status == 401:
         reply.headers[hdrs.WWW_AUTHENTICATE] = "Bearer"
     return reply

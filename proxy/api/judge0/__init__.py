@@ -26,7 +26,7 @@ def path(pattern: str) -> str:
 
 def authenticate(request: web.Request, settings: AccessSettings) -> None:
     request[CALLER] = ""
-    if settings.judge0_keys:
+    if settings.judge0_keys and access.needs_key(request):
         name = settings.authn_header
         offered = (request.headers.get(name), request.query.get(name), request.headers.get("X-RapidAPI-Key"))
         if not (key := access.matching_key([*offered, access.bearer(request)], settings.judge0_keys)):

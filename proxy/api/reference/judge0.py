@@ -1,0 +1,133 @@
+"""Judge0's routes."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from contracts import judge0_wire as wire
+from proxy.api.reference.operation import TEXT, Dialect, Operation, Parameter, Reply, reply
+
+
+def _error(meaning: str) -> Reply:
+    return reply(meaning, wire.Judge0Error)
+
+
+def _get(path: str, name: str, summary: str, shape: object) -> Operation:
+    return Operation(f"GET {path}", name, summary, {200: reply(summary, shape)})
+
+
+BASE64 = Parameter("base64_encoded", bool, "Sources, input and output are in base64, both ways")
+FIELDS = Parameter("fields", str, "The reply's fields, separated by commas, or `*`", example="stdout,status")
+TOKEN = Parameter("token", str, "From the reply that created the submission")
+BAD_FIELDS = _error("An unknown name in `fields`")
+NO_SUBMISSION = _error("No submission has this token")
+UNAVAILABLE = _error("The queue is full, or the server is stopping or in maintenance. Retry after `Retry-After`")
+HELLO = {"language_id": 71, "source_code": "print(int(input()) * 7)", "stdin": "6"}
+
+SUBMISSIONS = (
+    Operation(
+        "POST /submissions",
+        "createSubmission",
+        "Run a program",
+        {
+            201: reply("Its token, or with `wait=true` its result", wire.SubmissionReply),
+            422: reply("What is wrong with each attribute", wire.FieldErrors, wire.Judge0Error),
+            503: UNAVAILABLE,
+        },
+        "The attributes may also be a form, or be in the query.",
+        (Parameter("wait", bool, "Answer when the program has ended", example=True), BASE64, FIELDS),
+        (wire.SubmissionRequest,),
+        HELLO,
+        {"stdout": "42\n", "status": {"id": 3, "description": "Accepted"}},
+    ),
+    Operation(
+        "GET /submissions/{token}",
+        "getSubmission",
+        "Read a submission",
+        {200: reply("The submission", wire.SubmissionReply), 400: BAD_FIELDS, 404: NO_SUBMISSION},
+        "It has ended once `status.id` is above 2.",
+        (TOKEN, BASE64, FIELDS),
+    ),
+    Operation(
+        "POST /submissions/batch",
+        "createBatch",
+        "Run several programs",
+        {
+            201: reply("For each in order, its token or its faults", list[dict[str, str | list[str]]]),
+            422: reply("None is valid", list[wire.FieldErrors], wire.Judge0Error),
+            503: UNAVAILABLE,
+        },
+        "Those with the same source share one compile.",
+        (BASE64,),
+        (wire.BatchRequest,),
+        {"submissions": [HELLO | {"expected_output": "42"}]},
+    ),
+    Operation(
+        "GET /submissions/batch",
+        "getBatch",
+        "Read several submissions",
+        {200: reply("The submissions, in order", wire.BatchReply), 400: _error("No tokens, too many, or a bad field")},
+        parameters=(Parameter("tokens", str, "Separated by commas", required=True), BASE64, FIELDS),
+    ),
+    Operation(
+        "GET /submissions",
+        "listSubmissions",
+        "List submissions",
+        {200: reply("A page of them", wire.SubmissionPage), 400: _error("A bad page or field")},
+        parameters=(
+            Parameter("page", Annotated[int, Meta(ge=1)], "1 by default"),
+            Parameter("per_page", Annotated[int, Meta(ge=0)], "20 by default, and at most 10,000"),
+            *(BASE64, FIELDS),
+        ),
+        privileged=True,
+    ),
+    Operation(
+        "DELETE /submissions/{token}",
+        "deleteSubmission",
+        "Delete a submission",
+        {
+            200: reply("What was deleted, in base64", wire.SubmissionReply),
+            400: _error("It has not ended, or `ENABLE_SUBMISSION_DELETE` is off"),
+            404: NO_SUBMISSION,
+            503: _error("The server is in maintenance"),
+        },
+        parameters=(TOKEN, FIELDS),
+        privileged=True,
+    ),
+)
+
+INFORMATION = (
+    _get("/languages", "listLanguages", "The installed languages", list[wire.LanguageName]),
+    _get("/languages/all", "listAllLanguages", "Those and the archived ones", list[wire.ListedLanguage]),
+    Operation(
+        "GET /languages/{id}",
+        "getLanguage",
+        "A language and its commands",
+        {200: reply("The language", wire.LanguageDetails), 404: _error("No installed or archived language has it")},
+        parameters=(Parameter("id", Annotated[int, Meta(ge=0)], "From `/languages`", example=71),),
+    ),
+    _get("/statuses", "listStatuses", "Every status", list[wire.StatusReply]),
+    _get("/config_info", "getConfig", "Default and maximum limits", dict[str, bool | float | list[str]]),
+    _get("/system_info", "getSystem", "The machine's processor and memory", dict[str, str]),
+    _get("/workers", "listWorkers", "The queue and its workers", list[wire.Workers]),
+    _get("/statistics", "getStatistics", "Counts of the stored submissions", wire.Statistics),
+    _get("/about", "getAbout", "What this server is", wire.About),
+    _get("/version", "getVersion", "The version of Judge0's API", TEXT),
+    _get("/isolate", "getIsolate", "A line on the sandbox", TEXT),
+    _get("/license", "getLicense", "A line on the licence", TEXT),
+    Operation("POST /authenticate", "authenticate", "Check a key", {200: reply("It is valid")}),
+    Operation("POST /authorize", "authorize", "Check a privileged key", {200: reply("It is valid")}, privileged=True),
+)
+
+JUDGE0 = Dialect(
+    title="Judge0",
+    description="The API of Judge0 CE 1.13.1. Every route is also under `/extra`, with Extra CE's language ids.",
+    operations=(*SUBMISSIONS, *INFORMATION),
+    schemes=("authToken", "bearer"),
+    errors={401: _error("A missing or wrong key"), 403: _error("This caller is not allowed")},
+    body_errors={
+        400: _error("A malformed body, an unknown field in `fields`, or something that the operator has turned off"),
+        413: _error("The body is past `MAX_BODY_BYTES`"),
+    },
+    mounts=("/extra",),
+)

@@ -1,0 +1,86 @@
+"""The OpenAPI document and its page say what the application does."""
+
+import html
+import re
+from types import SimpleNamespace
+
+import jsonschema_rs
+import pytest
+import schemathesis
+
+from contracts.judge0_wire import SubmissionReply
+from proxy.api.app import make_app
+from proxy.api.reference.document import document_of
+from proxy.api.reference.page import page_of
+from proxy.judging import fields
+from tests.support.judge0 import code
+
+DOCUMENT = document_of("", "X-Auth-Token", "X-Auth-User")
+OPERATIONS = {
+    (method.upper(), path): operation
+    for path, item in DOCUMENT["paths"].items()
+    for method, operation in item.items()
+    if method != "servers"
+}
+NOT_API = {("GET", "/")}
+
+
+def check(name, value):
+    schema = {"$ref": f"#/components/schemas/{name}", "components": DOCUMENT["components"]}
+    jsonschema_rs.validate(schema, value, validate_formats=True)
+
+
+def test_the_document_has_exactly_the_routes_of_the_application():
+    served = {
+        (route.method, re.sub(r"\{(catalogue|suffix)\}", "", route.resource.canonical))
+        for route in make_app([SimpleNamespace()]).router.routes()
+        if route.method != "HEAD" and not (route.name or "").startswith("playground")
+    }
+    assert served - NOT_API == set(OPERATIONS)
+
+
+async def test_the_document_that_is_served_is_valid_openapi(server):
+    served = await server.call("GET", "/openapi.json")
+    assert served == DOCUMENT
+    schemathesis.openapi.from_dict(served).validate()
+    assert len({operation["operationId"] for operation in OPERATIONS.values()}) == len(OPERATIONS)
+
+
+async def test_a_submission_has_the_fields_and_types_that_the_document_gives(server):
+    names = [*fields.ALL, *fields.BY_NAME_ONLY]
+    assert sorted(SubmissionReply.__struct_fields__) == sorted(names)
+    assert SubmissionReply.__struct_fields__[: len(fields.DEFAULT)] == fields.DEFAULT
+    query = {"wait": "true", "fields": ",".join(names)}
+    check("SubmissionReply", await server.call("POST", "/submissions", 201, params=query, json=code("kill -11 $$")))
+
+
+async def test_with_a_key_set_just_the_routes_that_the_document_calls_open_are(serve, tmp_path):
+    (tmp_path / "classes.toml").write_text('[classes.small]\nAUTHN_HEADER = "X-<Key>"')
+    server = await serve("--config", tmp_path / "classes.toml", API_KEY="secret")
+    for (method, path), operation in OPERATIONS.items():
+        async with server.http.request(method, re.sub(r"\{\w+\}", "1", path)) as reply:
+            assert reply.status == (401 if operation["security"] else 200), (method, path)
+    of_the_class = await server.call("GET", "/classes/small/openapi.json")
+    assert of_the_class["servers"] == [{"url": "/classes/small"}]
+    assert of_the_class["components"]["securitySchemes"]["authToken"]["name"] == "X-<Key>"
+    assert "X-&lt;Key&gt;" in await server.call("GET", "/classes/small/docs")
+
+
+async def test_the_page_shows_every_route_and_type_and_links_to_nothing_else(server):
+    page = await server.call("GET", "/docs")
+    assert page == page_of(DOCUMENT)
+    anchors = set(re.findall(r' id="([^"]+)"', page))
+    assert anchors >= {operation["operationId"] for operation in OPERATIONS.values()}
+    assert anchors >= {f"type-{name}" for name in DOCUMENT["components"]["schemas"]}
+    targets = set(re.findall(r'(?:href|src)="([^"]+)"', page))
+    assert targets - {f"#{anchor}" for anchor in anchors} == {"openapi.json", "data:,"}
+    assert html.escape("map<string,T>") in page
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "allowed"),
+    [("GET", "/api/v1/execute", "POST"), ("PUT", "/api/v1/file/1", "DELETE,GET,HEAD")],
+)
+async def test_a_wrong_method_is_told_the_right_ones(server, method, path, allowed):
+    async with server.http.request(method, path) as reply:
+        assert (reply.status, reply.headers["Allow"]) == (405, allowed)
