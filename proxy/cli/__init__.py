@@ -6,12 +6,13 @@ from proxy.cli.db import db
 from proxy.cli.doctor import doctor
 from proxy.cli.images import images
 from proxy.cli.load import load
+from proxy.cli.run import run
 from proxy.cli.serve import serve
 from proxy.cli.worker import worker
 
 
 @click.group(
-    commands=[serve, worker, doctor, images, db, load], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[serve, run, worker, doctor, images, db, load], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="judgeport")
 def main() -> None:
