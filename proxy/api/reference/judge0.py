@@ -60,7 +60,8 @@ SUBMISSIONS = (
         "Those with the same source share one compile.",
         (BASE64,),
         (wire.BatchRequest,),
-        {"submissions": [HELLO | {"expected_output": "42"}]},
+        {"submissions": [HELLO | {"expected_output": "42"}, {"language_id": 71}]},
+        [{"token": "0b6f5c1e-7a52-4c8e-9d34-5f1a2c7e8b90"}, {"source_code": ["can't be blank"]}],
     ),
     Operation(
         "GET /submissions/batch",

@@ -8,21 +8,26 @@ from urllib.parse import urlencode
 import jinja2
 
 
-def _example_line(operation: dict[str, Any]) -> str:
+def example_line(operation: dict[str, Any]) -> str:
     given = (each for each in operation["parameters"] if each["in"] == "query" and "example" in each)
     query = urlencode({each["name"]: json.dumps(each["example"]).strip('"') for each in given}, safe=",")
     return f"{operation['method']} {operation['path']}{'?' if query else ''}{query}"
 
 
-def page_of(document: dict[str, Any]) -> str:
-    operations = [
+def operations_in(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
         operation | {"method": method.upper(), "path": path}
         for path, item in document["paths"].items()
         for method, operation in item.items()
         if method != "servers"
     ]
+
+
+def page_of(document: dict[str, Any]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"json": lambda value, indent=None: json.dumps(value, indent=indent)}
-    return environment.get_template("page.html.j2").render(document, operations=operations, example_line=_example_line)
+    return environment.get_template("page.html.j2").render(
+        document, operations=operations_in(document), example_line=example_line
+    )

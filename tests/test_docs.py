@@ -1,0 +1,114 @@
+"""Each example in the README, the docs and the OpenAPI document gets the reply that is shown with it.
+
+An example is a fenced block of `http`, or of `sh` or `python` that names the server, and then a block
+of `json` or `text`. A JSON reply may leave out fields.
+"""
+
+import asyncio
+import json
+import re
+import sys
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from proxy.api.reference.document import document_of
+from proxy.api.reference.page import example_line, operations_in
+from proxy.settings import load, read_env_file
+from proxy.settings.classes import load_classes, read_config
+from tests.support.server import environment
+
+ROOT = Path(__file__).parents[1]
+SERVER = re.compile(r"(?:http://)?(?:localhost|127\.0\.0\.1):2358")
+INTERPRETERS = {"sh": ("bash", "-euo", "pipefail", "-c"), "python": (sys.executable, "-c")}
+
+
+class Block(NamedTuple):
+    place: str
+    kind: str
+    text: str
+
+
+def blocks_in(page):
+    text = page.read_text(encoding="utf-8")
+    return [
+        Block(f"{page.name}:{len(text[: match.start()].splitlines()) + 1}", *match.groups())
+        for match in re.finditer(r"^```(\w*)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+    ]
+
+
+def blocks_in_the_reference():
+    for operation in operations_in(document_of("", "", "")):
+        if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+            reply = operation["responses"][min(operation["responses"])]["content"]["application/json"]
+            yield Block(operation["operationId"], "http", f"{example_line(operation)}\n\n{json.dumps(body['example'])}")
+            yield Block(operation["operationId"], "json", json.dumps(reply["example"]))
+
+
+def is_request(block):
+    return block.kind == "http" or (block.kind in INTERPRETERS and SERVER.search(block.text))
+
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCKS = [*(block for page in PAGES for block in blocks_in(page)), *blocks_in_the_reference()]
+EXAMPLES = [pytest.param(block, BLOCKS[at + 1], id=block.place) for at, block in enumerate(BLOCKS) if is_request(block)]
+
+
+def cut_to(shown, value):
+    """The value without the fields that the example leaves out. A token differs every time."""
+    if isinstance(shown, dict) and isinstance(value, dict):
+        return {key: shown[key] if key == "token" else cut_to(shown[key], value[key]) for key in value if key in shown}
+    if isinstance(shown, list) and isinstance(value, list) and len(shown) == len(value):
+        return list(map(cut_to, shown, value))
+    return value
+
+
+async def reply_to(request, server, folder):
+    if request.kind == "http":
+        line, _, body = request.text.partition("\n\n")
+        async with server.http.request(*line.split(), data=body) as reply:
+            return await reply.text()
+    variables = environment(no_proxy="*")
+    variables["PATH"] = f"{Path(sys.executable).parent}:{variables['PATH']}"
+    process = await asyncio.create_subprocess_exec(
+        *(*INTERPRETERS[request.kind], SERVER.sub(server.url, request.text)),
+        env=variables,
+        cwd=folder,
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+    )
+    output = (await process.communicate())[0].decode()
+    assert process.returncode == 0
+    return output
+
+
+@pytest.mark.parametrize(("asked", "shown"), EXAMPLES)
+async def test_an_example_gets_the_reply_shown(server, tmp_path, asked, shown):
+    assert shown.kind in ("json", "text")
+    reply = await reply_to(asked, server, tmp_path)
+    if shown.kind == "json":
+        assert cut_to(json.loads(shown.text), json.loads(reply)) == json.loads(shown.text), reply
+    else:
+        assert reply.rstrip() == shown.text.rstrip()
+
+
+def test_no_request_or_reply_is_outside_an_example():
+    in_examples = {block for example in EXAMPLES for block in example.values}
+    talk = {block for block in BLOCKS if block.kind == "json" or re.search(r"\bcurl |judge0\.run", block.text)}
+    assert talk
+    assert talk <= in_examples
+
+
+def test_the_examples_of_settings_files_load(tmp_path):
+    (config,) = (block.text for block in BLOCKS if block.kind == "toml" and "classes" in tomllib.loads(block.text))
+    (env_file,) = (block.text for block in BLOCKS if block.text.startswith("# judgeport.env"))
+    (tmp_path / "config").write_text(config)
+    (tmp_path / "env").write_text(env_file)
+    assert load_classes(read_config(tmp_path / "config"))["small"].faber.memory_max == 64 * 2**20
+    assert load(read_env_file(tmp_path / "env")).access.api_key == ("first-key", "second-key")
+
+
+async def test_the_root_answers_as_health_checks_written_for_judge0_expect(server):
+    assert "judgeport" in await server.call("GET", "/")
