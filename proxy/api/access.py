@@ -13,7 +13,7 @@ from proxy.settings import Settings
 from proxy.settings.server import AccessSettings
 
 METHODS = "GET, HEAD, POST, DELETE, OPTIONS"
-KEYLESS_ROUTES = frozenset({"health", "openapi", "reference"})
+KEYLESS_ROUTES = frozenset({"health", "openapi", "reference", "playground", "playground_file"})
 """By the name that each is added under."""
 
 

@@ -19,6 +19,7 @@ from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber import execute, files
 from proxy.api.grading import routes as grading
 from proxy.api.judge0 import information, languages, submissions
+from proxy.api.playground import routes as playground
 from proxy.api.reference import routes as reference
 from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
@@ -82,7 +83,7 @@ def _class_app(in_view: list[Service], **options: Any) -> web.Application:
     app = web.Application(**options)
     app[SERVICE], app[IN_VIEW] = in_view[0], in_view
     app.add_routes([*execute.routes, *files.routes, *operations.routes, *grading.routes, *reference.routes])
-    app.add_routes([*submissions.routes, *languages.routes, *information.routes])
+    app.add_routes([*submissions.routes, *languages.routes, *information.routes, *playground.routes])
     return app
 
 

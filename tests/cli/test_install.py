@@ -45,6 +45,7 @@ async def test_an_installed_judgeport_serves_a_request(tmp_path, package):
         await server.start()
         program = {"file_id": (await upload(server, b"int main() { return 42; }"))["file_id"]}
         (result,) = await server.execute(shell("gcc main.c && ./a.out", files={"main.c": program}))
+        assert "CodeMirror" in await server.call("GET", "/playground/vendor/codemirror.js")
     finally:
         await server.stop()
     assert result["exit_code"] == 42

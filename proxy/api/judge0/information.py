@@ -36,11 +36,6 @@ def _version(request: web.Request) -> str:
     return "1.13.1-extra" if judge0.is_extra(request) else "1.13.1"
 
 
-@routes.get("/")
-async def home(request: web.Request) -> web.Response:
-    return web.Response(text=f"{PRODUCT} serves Judge0's API here, and Faber's and the grading API under api/v1.\n")
-
-
 @routes.get(path("version"))
 async def version(request: web.Request) -> web.Response:
     return web.Response(text=_version(request))

@@ -1,0 +1,59 @@
+// The installed languages, and what the page knows about each.
+
+import { call } from "./api.js";
+import { element, fill } from "./dom.js";
+
+/** How a language's name starts, the editor's mode for it, and its name in function problems if it has them. */
+export const KNOWN = [
+  ["Bash (", "shell"],
+  ["C (GCC", "c", "c"],
+  ["C (", "c"],
+  ["C++ (GCC", "cpp", "cpp"],
+  ["C++ (", "cpp"],
+  ["C# (.NET", "csharp", "csharp"],
+  ["C# (", "csharp"],
+  ["Dart (", "dart", "dart"],
+  ["Elixir (", "ruby", "elixir"],
+  ["F# (", "fSharp"],
+  ["Go (", "go", "go"],
+  ["Haskell (", "haskell", "haskell"],
+  ["Java (", "java", "java"],
+  ["JavaScript (", "javascript", "javascript"],
+  ["Kotlin (", "kotlin", "kotlin"],
+  ["Lua (", "lua", "lua"],
+  ["OCaml (", "oCaml", "ocaml"],
+  ["Perl (", null, "perl"],
+  ["PHP (", null, "php"],
+  ["Python (3", "python", "python"],
+  ["Python", "python"],
+  ["R (", "r", "r"],
+  ["Ruby (", "ruby", "ruby"],
+  ["Rust (", "rust", "rust"],
+  ["Scala (", "scala", "scala"],
+  ["Swift (", "swift", "swift"],
+  ["TypeScript (", "typescript", "typescript"],
+];
+const TAKE_NO_SOURCE = ["Executable", "Multi-file program"];
+const FIRST_CLOUD_ID = 90;
+
+export async function installedLanguages() {
+  const byName = new Map();
+  for (const base of ["", "extra/"]) {
+    for (const { id, name } of await call(`${base}languages`)) {
+      // One toolchain has several ids. The best known is the last that self-hosted Judge0 has.
+      const earlier = byName.get(name);
+      if (TAKE_NO_SOURCE.includes(name) || (earlier && (earlier.base !== base || id >= FIRST_CLOUD_ID))) continue;
+      const [, mode, gradedAs] = KNOWN.find(([start]) => name.startsWith(start)) ?? [];
+      byName.set(name, { base, id, name, mode, gradedAs });
+    }
+  }
+  return [...byName.values()].sort((one, other) => one.name.localeCompare(other.name, "en"));
+}
+
+/** Offers the languages, a Map by key, and calls `open` now and at each change of `draft.language`. */
+export function offerLanguages(select, languages, draft, open) {
+  fill(select, [...languages].map(([value, { name }]) => element("option", { value }, name)));
+  if (languages.has(draft.language)) select.value = draft.language;
+  select.oninput = () => open(languages.get((draft.language = select.value)));
+  select.oninput();
+}

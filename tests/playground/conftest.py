@@ -1,0 +1,66 @@
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.support.server import Server
+
+PATIENCE_MS = 60_000
+CONFIG = """
+API_KEY = "faber-clé"
+AUTHN_TOKEN = "judge0-key"
+AUTHN_HEADER = "X-Other"
+
+[classes.exam]
+API_KEY = "exam-key"
+AUTHN_TOKEN = "exam-key"
+ENABLE_WAIT_RESULT = false
+MAX_CONCURRENCY = 7
+MAX_PARALLEL_TASKS = 7
+"""
+
+
+@pytest.fixture(scope="module")
+async def tab():
+    """One page for all the tests, as each new one costs a process, with a list of what has gone wrong in it."""
+    chromium = shutil.which("chromium")
+    assert chromium, "These tests need chromium on PATH. scripts/test installs it."
+    expect.set_options(timeout=PATIENCE_MS)
+    async with async_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+        browser = await playwright.chromium.launch(executable_path=chromium, args=flags)
+        page, faults = await browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        yield page, faults
+        await browser.close()
+
+
+@pytest.fixture(scope="module")
+async def keyed(tmp_path_factory):
+    """A key for each dialect, and a class with one key for both."""
+    directory = tmp_path_factory.mktemp("keyed")
+    (directory / "judgeport.toml").write_text(CONFIG)
+    server = Server(directory, "--config", "judgeport.toml")
+    try:
+        yield await server.start()
+    finally:
+        await server.stop()
+
+
+@pytest.fixture
+async def visit(tab):
+    """Opens a URL with nothing stored. The test fails if the page throws, or breaks its own security policy."""
+    page, faults = tab
+
+    async def open_at(url):
+        await page.goto(url)
+        return page
+
+    await page.set_viewport_size({"width": 1280, "height": 1000})
+    faults.clear()
+    yield open_at
+    await page.goto(page.url.partition("#")[0] + "playground/icon.svg")  # of the same origin, with no script to save
+    await page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    assert not faults
