@@ -82,8 +82,8 @@ class _Attempt:
         results: Results = []
         room_bytes = self._plan.output_bytes
         skipped: TaskResult | None = None
-        for tasks in self._plan.steps:
-            step = [skipped] * len(tasks) if skipped else await self._step(tasks)
+        for number, tasks in enumerate(self._plan.steps, 1):
+            step = [skipped] * len(tasks) if skipped else await self._step(tasks, number == len(self._plan.steps))
             if room_bytes is not None:
                 for index, result in enumerate(step):
                     step[index] = budget.fit(result, room_bytes)
@@ -95,7 +95,7 @@ class _Attempt:
                 skipped = AFTER_FAILURE
         return results
 
-    async def _step(self, tasks: Sequence[Task]) -> list[TaskResult]:
+    async def _step(self, tasks: Sequence[Task], is_last: bool) -> list[TaskResult]:
         # In a parallel step a sibling could poison the snapshot.
         cacheable = len(tasks) == 1 and tasks[0].cache
         if cacheable and (self._shared_hold or self._cache.max_bytes) and self._left_ms() > 0:
@@ -103,11 +103,11 @@ class _Attempt:
             if workspace is not None:
                 key = key_of(self._sandbox.snapshot_scope, self._plan.cache_scope, workspace, tasks[0])
                 return [await self._cached(key, tasks[0], self._next_hold())]
-        return await self._run(tasks)
+        return await self._run(tasks, is_last)
 
-    async def _run(self, tasks: Sequence[Task]) -> list[TaskResult]:
+    async def _run(self, tasks: Sequence[Task], ends_plan: bool = False) -> list[TaskResult]:
         left_ms = self._left_ms()
-        return await self._sandbox.run(tasks, left_ms) if left_ms > 0 else [AFTER_DEADLINE] * len(tasks)
+        return await self._sandbox.run(tasks, left_ms, ends_plan) if left_ms > 0 else [AFTER_DEADLINE] * len(tasks)
 
     async def _cached(self, key: bytes, task: Task, hold: Hold) -> TaskResult:
         while not (entry := self._cache.find(key, hold)):

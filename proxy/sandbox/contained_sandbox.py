@@ -128,10 +128,10 @@ class ContainedSandbox(Sandbox):
         finally:
             container.stop()
 
-    async def run(self, tasks: Sequence[Task], deadline_ms: int) -> list[TaskResult]:
+    async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:
         script = self._script()
         step = Step(script, tasks, deadline_ms)
-        replies = (await self._exchange(script.only({Operation.REPLACE, Operation.PUT}))).copy()
+        replies = await self._exchange(script.only({Operation.REPLACE, Operation.PUT}))
         runs = [
             self._run_one(task, script.only({Operation.RUN}, tag), deadline_ms)
             for tag, task in step.tasks.items()

@@ -52,18 +52,18 @@ class Link:
             self._outbox.append(frame)
             self._posted.set()
 
-    async def exchange(self, plan: int, channel: Channel, script: wire.Parts) -> Replies:
+    async def exchange(self, plan: int, channel: Channel, script: wire.Parts, ends_plan: bool) -> Replies:
         """Runs a script. A long one goes in bursts, so that other plans' frames pass in between."""
-        channel.replies.clear()
         channel.answered.clear()
-        for count, frame in enumerate(wire.script_frames(plan, script), 1):
+        for count, frame in enumerate(wire.script_frames(plan, script, ends_plan), 1):
             self._check(channel)
             self.post(frame)
             if count % BURST_FRAMES == 0:
                 await self._written.wait()
         await channel.answered.wait()
         self._check(channel)
-        return channel.replies
+        replies, channel.replies = channel.replies, defaultdict(bytearray)
+        return replies
 
     def _check(self, channel: Channel) -> None:
         if channel.closed.is_set():

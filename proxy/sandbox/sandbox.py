@@ -36,7 +36,7 @@ class Snapshot(Protocol):
 async def exchange(container: Container, plan: int, channel: Channel, script: Script, deadline_ms: int = 0) -> Replies:
     try:
         async with asyncio.timeout(deadline_ms / 1000 + GRACE_SECONDS):
-            replies = await container.link.exchange(plan, channel, script.parts())
+            replies = await container.link.exchange(plan, channel, script.parts(), script.ends_plan)
     except TimeoutError:
         container.stop()
         raise SandboxUnavailableError("The sandbox container stopped answering") from None
@@ -53,7 +53,8 @@ class Sandbox(ABC):
         self._to_restore: Snapshot | None = None
 
     @abstractmethod
-    async def run(self, tasks: Sequence[Task], deadline_ms: int) -> list[TaskResult]: ...
+    async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:
+        """After a step that ends its plan, the sandbox can only be closed."""
 
     @abstractmethod
     async def save(self) -> Snapshot | None:

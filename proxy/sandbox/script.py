@@ -24,6 +24,7 @@ class Script:
     def __init__(self) -> None:
         self._operations: list[tuple[Operation, int, wire.Parts]] = []
         self._tags = 0
+        self.ends_plan = False
 
     def tag(self) -> int:
         self._tags += 1

@@ -25,6 +25,10 @@ FORBIDDEN = {
     "the machine": "swapon swapoff reboot",
 }
 
+RUNNERS_OWN = ("mount", "umount2", "unshare", "setns")
+"""The forbidden calls that the runner itself makes."""
+FORKS = "clone clone3 fork vfork"
+
 ORDINARY = {
     "descriptors": """read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close
         close_range dup dup2 dup3 fcntl ioctl pipe pipe2 sendfile splice tee vmsplice copy_file_range flock
@@ -85,35 +89,38 @@ def _socket_rules(call: str) -> list[Rule]:
     ]
 
 
-def rules_of(profile: Profile) -> list[Rule]:
-    """What is not listed gets ENOSYS, as from an older kernel. That covers io_uring, which Node.js
-    probes for at start, and clone3, whose flags a filter cannot read: libc falls back to clone."""
-    rules = [
-        *_each(" ".join(FORBIDDEN.values()), KILL),
-        *_each(" ".join(ORDINARY.values()), ALLOW),
-        *(Rule("personality", ALLOW, ((0, EQUAL, persona, 0),)) for persona in PERSONALITIES),
-    ]
-    if profile is Profile.NATIVE:
-        return [*rules, *_each("clone clone3 fork vfork socket socketpair", KILL)]
+def _shared_rules() -> list[Rule]:
+    """The allowlist. What it does not list gets ENOSYS, as from an older kernel: io_uring, for one,
+    which Node.js probes for at start."""
+    forbidden = [call for call in " ".join(FORBIDDEN.values()).split() if call not in RUNNERS_OWN]
     return [
-        *rules,
-        *_each("fork vfork", ALLOW),
-        Rule("clone", ALLOW, ((0, MASKED_EQUAL, sum(NAMESPACE_FLAGS), 0),)),
-        *(Rule("clone", KILL, ((0, MASKED_EQUAL, flag, flag),)) for flag in NAMESPACE_FLAGS),
+        *(Rule(call, KILL) for call in forbidden),
+        *_each(" ".join([*ORDINARY.values(), *RUNNERS_OWN, FORKS]), ALLOW),
+        *(Rule("personality", ALLOW, ((0, EQUAL, persona, 0),)) for persona in PERSONALITIES),
         *_socket_rules("socket"),
         *_socket_rules("socketpair"),
     ]
 
 
-PROFILE_NUMBERS = {profile: number for number, profile in enumerate(Profile)}
+def _profile_rules(profile: Profile) -> list[Rule]:
+    """What a task loses on top of that. A filter cannot read the flags of clone3; libc falls back to clone."""
+    rules = [Rule(call, KILL) for call in RUNNERS_OWN]
+    if profile is Profile.NATIVE:
+        return [*rules, *_each(f"{FORKS} socket socketpair", KILL)]
+    namespaces = (Rule("clone", KILL, ((0, MASKED_EQUAL, flag, flag),)) for flag in NAMESPACE_FLAGS)
+    return [*rules, Rule("clone3", ENOSYS), *namespaces]
+
+
+PROFILE_NUMBERS = {profile: number for number, profile in enumerate(Profile, 1)}
 
 
 @cache
 def encode_profiles() -> bytes:
-    parts = [wire.numbers(len(Profile))]
-    for profile in Profile:
-        rules = rules_of(profile)
-        parts.append(wire.numbers(ENOSYS, KILL, len(rules)))  # the default; other ABIs; the count
+    """Loading a filter takes time in proportion to its size, so the long one is loaded once, by the runner."""
+    filters = [(ENOSYS, _shared_rules()), *((ALLOW, _profile_rules(profile)) for profile in Profile)]
+    parts = [wire.numbers(len(filters))]
+    for default, rules in filters:
+        parts.append(wire.numbers(default, KILL, len(rules)))  # the second is for other ABIs
         for rule in rules:
             parts += wire.text(rule.call), wire.numbers(rule.action, len(rule.conditions))
             parts += (wire.numbers(*condition) for condition in rule.conditions)

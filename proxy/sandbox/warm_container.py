@@ -19,6 +19,8 @@ from proxy.sandbox.wire import Command
 log = structlog.get_logger()
 
 SPARE_PLANS = 2
+MOST_SPARES = 16
+"""Under load, finished plans are kept for the next, up to this many."""
 RUNNER_BYTES = 128 * MIB
 MAX_PIDS = 4_000_000
 
@@ -47,7 +49,7 @@ class Capacity(Struct, frozen=True, kw_only=True):
 
 class WarmContainer(Container):
     def __init__(self, image_tag: str, owner: str, runtime: str, capacity: Capacity, network: str | None) -> None:
-        task_pids, runner_pids = min(capacity.task_pids, MAX_PIDS), 4 * (capacity.tasks + SPARE_PLANS) + 256
+        task_pids, runner_pids = min(capacity.task_pids, MAX_PIDS), 4 * (capacity.tasks + MOST_SPARES) + 256
         settings = settings_of(
             *(image_tag, owner, runtime, capacity.container_bytes, task_pids + runner_pids),
             NetworkMode=network or "none",
@@ -85,9 +87,31 @@ class WarmContainer(Container):
         return plan, channel
 
     def take_plan(self) -> tuple[int, Channel]:
-        return self._spares.popleft() if self._spares else self._open_plan()
+        while self._spares:
+            plan, channel = self._spares.popleft()
+            if not channel.closed.is_set():
+                return plan, channel
+        return self._open_plan()
+
+    def give_back(self, plan: int, channel: Channel, renewed: bool) -> None:
+        """The runner makes the sandbox anew before it reads the next script, so it can be taken at once."""
+        if channel.closed.is_set():
+            return
+        if len(self._spares) >= MOST_SPARES:
+            self.link.post(wire.frame(Command.CLOSE, plan))
+            return
+        if not renewed:
+            self.link.post(wire.frame(Command.SUBMIT, plan, tag=True))
+        self._spares.append((plan, channel))
+        self.replenish()
 
     def replenish(self) -> None:
         """Has sandboxes made ahead of the plans that will use them."""
         while self.alive and len(self._spares) < SPARE_PLANS:
             self._spares.append(self._open_plan())
+
+    def shed_spares(self) -> None:
+        while len(self._spares) > SPARE_PLANS:
+            plan, channel = self._spares.popleft()
+            if not channel.closed.is_set():  # or its number may be another's by now
+                self.link.post(wire.frame(Command.CLOSE, plan))

@@ -61,5 +61,8 @@ class WarmPool(Pool):
     async def _tend(self) -> None:
         core = await self._container(CORE_IMAGE)
         for tag, container in list(self._warm.items()):
-            if container is not core and not container.users and time.monotonic() - container.last_used > IDLE_SECONDS:
+            if container.users:
+                continue
+            container.shed_spares()
+            if container is not core and time.monotonic() - container.last_used > IDLE_SECONDS:
                 self._warm.pop(tag).stop()

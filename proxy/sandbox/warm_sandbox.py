@@ -37,29 +37,35 @@ class WarmSandbox(Sandbox):
         super().__init__(container.id)
         self._container = container
         self._plan, self._channel = container.take_plan()
-        self._busy = False
+        self._busy = self._renewed = False
         self._unclaimed: SnapshotInContainer | None = None
 
     async def close(self) -> None:
-        if not self._channel.closed.is_set():
-            self._container.link.post(wire.frame(Command.KILL if self._busy else Command.CLOSE, self._plan))
-        self._container.replenish()
         if self._busy:
-            try:
-                await asyncio.wait_for(self._channel.closed.wait(), GRACE_SECONDS)
-            except TimeoutError:
-                self._container.stop()
+            await self._kill()
+        else:
+            self._container.give_back(self._plan, self._channel, self._renewed)
         if self._unclaimed:
             self._unclaimed.drop()
+
+    async def _kill(self) -> None:
+        if not self._channel.closed.is_set():
+            self._container.link.post(wire.frame(Command.KILL, self._plan))
+        self._container.replenish()
+        try:
+            await asyncio.wait_for(self._channel.closed.wait(), GRACE_SECONDS)
+        except TimeoutError:
+            self._container.stop()
 
     async def _exchange(self, script: Script, deadline_ms: int = 0) -> Replies:
         self._busy = True
         replies = await exchange(self._container, self._plan, self._channel, script, deadline_ms)
-        self._busy = False
+        self._busy, self._renewed = False, script.ends_plan
         return replies
 
-    async def run(self, tasks: Sequence[Task], deadline_ms: int) -> list[TaskResult]:
+    async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:
         script = self._script()
+        script.ends_plan = ends_plan
         step = Step(script, tasks, deadline_ms)
         results = step.results(await self._exchange(script, deadline_ms))
         if any(result.outcome is Outcome.SIGNALED and result.signal == SIGKILL for result in results):

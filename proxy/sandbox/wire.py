@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from contracts.plan import File
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
 MAX_PLANS = 4096
 MAX_COMMAND_BYTES = 65536
 UNKNOWN = 2**64 - 1
@@ -80,7 +80,7 @@ def operation(kind: Operation, tag: int, *body: bytes) -> Parts:
     return [numbers(kind, tag, sum(map(len, body))), *body]
 
 
-def script_frames(plan: int, script: Parts) -> Iterator[bytes]:
+def script_frames(plan: int, script: Parts, ends_plan: bool = False) -> Iterator[bytes]:
     """The frames that carry a script; the last one sets it going."""
     payload = bytearray()
     for part in script:
@@ -91,7 +91,7 @@ def script_frames(plan: int, script: Parts) -> Iterator[bytes]:
             payload.clear()
             rest = rest[room:]
         payload += rest
-    yield frame(Command.SUBMIT, plan, payload=payload)
+    yield frame(Command.SUBMIT, plan, ends_plan, payload)
 
 
 def pack(files: Iterable[File]) -> Parts:

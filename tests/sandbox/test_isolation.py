@@ -48,6 +48,19 @@ async def test_nothing_is_left_for_a_later_plan_even_with_the_same_uid(server, t
 
 
 @pytest.mark.only_in("warm")
+async def test_no_mark_on_a_network_counter_is_left_for_a_later_plan(server):
+    counters = "echo $UID; cat /proc/net/{snmp,snmp6,netstat} | cksum"
+    uid, clean, _, marked = (await say(server, f"{counters}; (: >/dev/tcp/127.0.0.1/9) 2>&-; {counters}")).splitlines()
+    assert marked != clean
+    for _ in range(200):
+        later_uid, found = (await say(server, counters)).splitlines()
+        assert found == clean
+        if later_uid == uid:
+            return
+    pytest.fail("the uid was never used again")
+
+
+@pytest.mark.only_in("warm")
 async def test_a_task_cannot_see_or_signal_a_running_plan(server, traces, inspector):
     waiter = Waiter(after="echo $UID")
     victim = asyncio.create_task(traces.execute(server, act("leave", "bash", *waiter.task["args"])))

@@ -8,7 +8,6 @@
 #include <linux/magic.h>
 #include <linux/sched.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,10 +24,39 @@
 enum controller { MEMORY, PIDS, CPU, CPUACCT, CONTROLLERS };
 static const char *const v1_roots[] = {ROOT "/memory", ROOT "/pids", ROOT "/cpu", ROOT "/cpuacct"};
 
+/* Every task uses those before SELDOM, so they are opened ahead of it. */
+enum file {
+    MEMORY_MAX, SWAP_MAX, PIDS_MAX, CPU_QUOTA, CPU_PERIOD, LAST_LIMIT = CPU_PERIOD,
+    CPU_USED, CPU_STAT, MEMORY_PEAK, MEMORY_STAT, MEMORY_EVENTS, PIDS_USED, PIDS_PEAK, PIDS_EVENTS,
+    SELDOM, MEMORY_USED = SELDOM, MEMORY_HITS, SWAP_HITS, FILES
+};
+static const struct {
+    enum controller controller;
+    const char *v1, *v2;
+} files[FILES] = {
+    [MEMORY_MAX] = {MEMORY, "memory.limit_in_bytes", "memory.max"},
+    [SWAP_MAX] = {MEMORY, "memory.memsw.limit_in_bytes", "memory.swap.max"},
+    [PIDS_MAX] = {PIDS, "pids.max", "pids.max"},
+    [CPU_QUOTA] = {CPU, "cpu.cfs_quota_us", "cpu.max"},
+    [CPU_PERIOD] = {CPU, "cpu.cfs_period_us", ""},
+    [CPU_USED] = {CPUACCT, "cpuacct.usage", "cpu.stat"},
+    [CPU_STAT] = {CPU, "cpu.stat", "cpu.stat"},
+    [MEMORY_PEAK] = {MEMORY, "memory.max_usage_in_bytes", "memory.peak"},
+    [MEMORY_STAT] = {MEMORY, "memory.stat", "memory.stat"},
+    [MEMORY_EVENTS] = {MEMORY, "memory.oom_control", "memory.events"},
+    [PIDS_USED] = {PIDS, "pids.current", "pids.current"},
+    [PIDS_PEAK] = {PIDS, "pids.peak", "pids.peak"},
+    [PIDS_EVENTS] = {PIDS, "pids.events", "pids.events"},
+    [MEMORY_USED] = {MEMORY, "memory.usage_in_bytes", "memory.current"},
+    [MEMORY_HITS] = {MEMORY, "memory.failcnt", "memory.events"},
+    [SWAP_HITS] = {MEMORY, "memory.memsw.failcnt", ""},
+};
+
 uint64_t cgroup_version, plan_serial;
 static int parents[CONTROLLERS]; /* above all tasks; the runner is outside it */
 static int own[CONTROLLERS];
 static int entrances[CONTROLLERS]; /* v1: the files that a thread joins through */
+static int opened[FILES];          /* 0 until its first use, and -1 if the kernel lacks it */
 static char own_name[48];
 /* Alone, what the cgroup had counted before the task: the container's start, and the supervisor. */
 static struct {
@@ -48,32 +76,50 @@ static int make(int parent, const char *name)
     return must(openat(parent, name, O_DIRECTORY | O_CLOEXEC));
 }
 
-__attribute__((format(printf, 3, 4)))
-static void set(int directory, const char *file, const char *format, ...)
+static const char *name_of(enum file file)
 {
-    char value[64];
-    va_list arguments;
-    va_start(arguments, format);
-    int size = vsnprintf(value, sizeof value, format, arguments);
-    va_end(arguments);
-    int fd = openat(directory, file, O_WRONLY | O_CLOEXEC);
-    /* Without swap accounting these files are absent; the server's memory probe has the say. */
-    if (fd < 0 && errno == ENOENT && (strstr(file, "swap.") || strstr(file, "memsw.")))
-        return;
-    if (fd < 0 || write(fd, value, size) < 0)
-        die("setting the cgroup's %s to %s", file, value);
+    return V2 ? files[file].v2 : files[file].v1;
+}
+
+static int descriptor(enum file file)
+{
+    int access = file <= LAST_LIMIT ? O_WRONLY : O_RDONLY;
+    if (!opened[file])
+        opened[file] = openat(own[files[file].controller], name_of(file), access | O_CLOEXEC);
+    return opened[file];
+}
+
+static void forget_files(void)
+{
+    for (int file = 0; file < FILES; file++) {
+        if (opened[file] > 0)
+            close(opened[file]);
+        opened[file] = 0;
+    }
+}
+
+static void set(int directory, const char *name, const char *value)
+{
+    int fd = openat(directory, name, O_WRONLY | O_CLOEXEC);
+    if (fd < 0 || write(fd, value, strlen(value)) < 0)
+        die("setting the cgroup's %s to %s", name, value);
     close(fd);
 }
 
+static void limit(enum file file, uint64_t value, uint64_t second_value)
+{
+    char text[48];
+    int size = snprintf(text, sizeof text, second_value ? "%" PRIu64 " %" PRIu64 : "%" PRIu64, value, second_value);
+    if (write(descriptor(file), text, size) < 0)
+        die("setting the cgroup's %s to %s", name_of(file), text);
+}
+
 /* The file's text after a newline, so that every key has one before it. Valid until the next call. */
-static const char *text_of(int directory, const char *file)
+static const char *text_of(int fd)
 {
     static char text[8192] = "\n";
-    int fd = openat(directory, file, O_RDONLY | O_CLOEXEC);
-    ssize_t size = fd < 0 ? 0 : read(fd, text + 1, sizeof text - 2);
+    ssize_t size = fd < 0 ? 0 : pread(fd, text + 1, sizeof text - 2, 0);
     text[size < 0 ? 1 : 1 + size] = 0;
-    if (fd >= 0)
-        close(fd);
     return text;
 }
 
@@ -83,33 +129,30 @@ static uint64_t field(const char *text, const char *key)
     return found && text[1] ? strtoull(found + strlen(key), NULL, 10) : UNKNOWN;
 }
 
-static uint64_t optional(enum controller controller, const char *file)
+static uint64_t optional(enum file file)
 {
-    return field(text_of(own[controller], file), "\n");
+    return field(text_of(descriptor(file)), "\n");
 }
 
-static uint64_t required(enum controller controller, const char *file, const char *key)
+static uint64_t required(enum file file, const char *key)
 {
-    uint64_t value = field(text_of(own[controller], file), key);
+    uint64_t value = field(text_of(descriptor(file)), key);
     if (value == UNKNOWN)
-        die("reading the cgroup's %s", file);
+        die("reading the cgroup's %s", name_of(file));
     return value;
 }
 
-static void limit_memory(int directory, uint64_t bytes)
+void cgroup_limit(const struct cgroup_limits *limits)
 {
-    set(directory, V2 ? "memory.max" : "memory.limit_in_bytes", "%" PRIu64, bytes);
-    set(directory, V2 ? "memory.swap.max" : "memory.memsw.limit_in_bytes", "%" PRIu64, V2 ? 0 : bytes);
-}
-
-static void limit_cpu(int directory, uint64_t quota_us, uint64_t period_us)
-{
-    if (V2) {
-        set(directory, "cpu.max", "%" PRIu64 " %" PRIu64, quota_us, period_us);
-    } else {
-        set(directory, "cpu.cfs_period_us", "%" PRIu64, period_us);
-        set(directory, "cpu.cfs_quota_us", "%" PRIu64, quota_us);
-    }
+    limit(MEMORY_MAX, limits->memory_bytes, 0);
+    /* Without swap accounting this file is absent; the server's memory probe has the say. */
+    if (descriptor(SWAP_MAX) >= 0)
+        limit(SWAP_MAX, V2 ? 0 : limits->memory_bytes, 0);
+    limit(PIDS_MAX, limits->pids, 0);
+    if (limits->cpu_quota_us && !V2)
+        limit(CPU_PERIOD, limits->cpu_period_us, 0);
+    if (limits->cpu_quota_us)
+        limit(CPU_QUOTA, limits->cpu_quota_us, V2 ? limits->cpu_period_us : 0);
 }
 
 static int writable_root(const char *path)
@@ -151,13 +194,14 @@ void cgroup_prepare(uint64_t memory_bytes, uint64_t pids)
             parents[i] = make(writable_root(v1_roots[i]), "sandboxes");
         set(parents[MEMORY], "memory.swappiness", "0");
     }
-    limit_memory(parents[MEMORY], memory_bytes);
-    set(parents[PIDS], "pids.max", "%" PRIu64, pids);
+    memcpy(own, parents, sizeof own);
+    cgroup_limit(&(struct cgroup_limits){.memory_bytes = memory_bytes, .pids = pids});
+    forget_files();
 
     /* The kernel patches its own code when the first CPU quota appears and when the last one goes.
      * An empty cgroup that always has a quota spares each task both. */
     int keeper = make(parents[CPU], "quota");
-    limit_cpu(keeper, 100000, 100000);
+    set(keeper, name_of(CPU_QUOTA), "100000");
     close(keeper);
 }
 
@@ -169,14 +213,8 @@ void cgroup_create(uint64_t task)
         if (!V2)
             entrances[i] = must(openat(own[i], "tasks", O_WRONLY | O_CLOEXEC));
     }
-}
-
-void cgroup_limit(const struct cgroup_limits *limits)
-{
-    limit_memory(own[MEMORY], limits->memory_bytes);
-    set(own[PIDS], "pids.max", "%" PRIu64, limits->pids);
-    if (limits->cpu_quota_us)
-        limit_cpu(own[CPU], limits->cpu_quota_us, limits->cpu_period_us);
+    for (int file = 0; file < SELDOM; file++)
+        descriptor(file);
 }
 
 /* Forks into the cgroup; the parent resumes when the child has exec'd or exited. Both ways avoid
@@ -186,8 +224,8 @@ pid_t cgroup_spawn(void)
     if (container.alone) {
         before.cpu_us = cgroup_cpu_us();
         before.memory = cgroup_memory();
-        before.memory_peak = optional(MEMORY, V2 ? "memory.peak" : "memory.max_usage_in_bytes");
-        before.pids_peak = optional(PIDS, "pids.peak");
+        before.memory_peak = optional(MEMORY_PEAK);
+        before.pids_peak = optional(PIDS_PEAK);
         return must(syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0)); /* Docker refuses clone3 here */
     }
     if (V2)
@@ -207,8 +245,7 @@ static uint64_t less(uint64_t value, uint64_t part)
 uint64_t cgroup_cpu_us(void)
 {
     uint64_t supervisor_us = container.alone ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
-    uint64_t total_us = V2 ? required(CPU, "cpu.stat", "\nusage_usec ")
-                           : required(CPUACCT, "cpuacct.usage", "\n") / 1000;
+    uint64_t total_us = V2 ? required(CPU_USED, "\nusage_usec ") : required(CPU_USED, "\n") / 1000;
     return less(total_us, supervisor_us + before.cpu_us);
 }
 
@@ -216,27 +253,27 @@ uint64_t cgroup_cpu_us(void)
  * which the kernel counts as cache too, are the task's own doing. */
 static uint64_t page_cache(void)
 {
-    const char *text = text_of(own[MEMORY], "memory.stat");
-    uint64_t files = field(text, V2 ? "\nfile " : "\ncache "), tmpfs = field(text, "\nshmem ");
-    if (files == UNKNOWN || tmpfs == UNKNOWN)
+    const char *text = text_of(descriptor(MEMORY_STAT));
+    uint64_t cached = field(text, V2 ? "\nfile " : "\ncache "), tmpfs = field(text, "\nshmem ");
+    if (cached == UNKNOWN || tmpfs == UNKNOWN)
         die("reading the cgroup's memory.stat");
-    return less(files, tmpfs);
+    return less(cached, tmpfs);
 }
 
 uint64_t cgroup_memory(void)
 {
-    uint64_t used = required(MEMORY, V2 ? "memory.current" : "memory.usage_in_bytes", "\n");
+    uint64_t used = required(MEMORY_USED, "\n");
     return less(used, page_cache() + before.memory);
 }
 
 uint64_t cgroup_pids(void)
 {
-    return required(PIDS, "pids.current", "\n") - container.alone;
+    return required(PIDS_USED, "\n") - container.alone;
 }
 
 uint64_t cgroup_oom_kills(void)
 {
-    return required(MEMORY, V2 ? "memory.events" : "memory.oom_control", "\noom_kill ");
+    return required(MEMORY_EVENTS, "\noom_kill ");
 }
 
 /* Whether any of the task's threads is on a CPU or waiting for one. */
@@ -249,7 +286,10 @@ bool cgroup_runnable(void)
     for (int thread; !runnable && fscanf(threads, "%d", &thread) == 1;) {
         char path[48];
         snprintf(path, sizeof path, "/proc/%d/task/%d/stat", thread, thread);
-        const char *name_end = strrchr(text_of(AT_FDCWD, path), ')');
+        int state = open(path, O_RDONLY | O_CLOEXEC);
+        const char *name_end = strrchr(text_of(state), ')');
+        if (state >= 0)
+            close(state);
         runnable = thread != getpid() && name_end && !strncmp(name_end, ") R", 3);
     }
     fclose(threads);
@@ -260,9 +300,9 @@ bool cgroup_runnable(void)
 static uint64_t memory_limit_hits(void)
 {
     if (V2)
-        return required(MEMORY, "memory.events", "\noom ");
-    uint64_t with_swap = optional(MEMORY, "memory.memsw.failcnt");
-    return required(MEMORY, "memory.failcnt", "\n") + (with_swap == UNKNOWN ? 0 : with_swap);
+        return required(MEMORY_HITS, "\noom ");
+    uint64_t with_swap = optional(SWAP_HITS);
+    return required(MEMORY_HITS, "\n") + (with_swap == UNKNOWN ? 0 : with_swap);
 }
 
 /* A peak that was reached before the task began says nothing of the task's. */
@@ -274,12 +314,12 @@ static uint64_t own_peak(uint64_t peak, uint64_t earlier_peak, uint64_t supervis
 struct cgroup_usage cgroup_usage(void)
 {
     struct cgroup_usage usage = {
-        .memory_peak = optional(MEMORY, V2 ? "memory.peak" : "memory.max_usage_in_bytes"),
+        .memory_peak = optional(MEMORY_PEAK),
         .page_cache = page_cache(),
         .oom_kills = cgroup_oom_kills(),
-        .pids_peak = optional(PIDS, "pids.peak"),
-        .pids_limit_hits = required(PIDS, "pids.events", "\nmax "),
-        .throttled_periods = required(CPU, "cpu.stat", "\nnr_throttled "),
+        .pids_peak = optional(PIDS_PEAK),
+        .pids_limit_hits = required(PIDS_EVENTS, "\nmax "),
+        .throttled_periods = required(CPU_STAT, "\nnr_throttled "),
     };
     if (container.alone) {
         usage.memory_peak = own_peak(usage.memory_peak, before.memory_peak, before.memory);
@@ -288,8 +328,8 @@ struct cgroup_usage cgroup_usage(void)
     if (usage.oom_kills)
         usage.memory_limit_hits = memory_limit_hits();
     if (usage.throttled_periods)
-        usage.throttled_us = V2 ? required(CPU, "cpu.stat", "\nthrottled_usec ")
-                                : required(CPU, "cpu.stat", "\nthrottled_time ") / 1000;
+        usage.throttled_us = V2 ? required(CPU_STAT, "\nthrottled_usec ")
+                                : required(CPU_STAT, "\nthrottled_time ") / 1000;
     return usage;
 }
 
@@ -305,6 +345,7 @@ static void remove_from(int parent, const char *name)
 
 void cgroup_remove(void)
 {
+    forget_files();
     for (int i = 0; i < hierarchies(); i++)
         remove_from(parents[i], own_name);
 }

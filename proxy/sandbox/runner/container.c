@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/capability.h>
+#include <malloc.h>
 #include <mntent.h>
 #include <sched.h>
 #include <stdio.h>
@@ -88,6 +89,9 @@ static void prepare_for_plans(struct reader *config)
     must(unshare(CLONE_NEWNS));
     must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
     cgroup_prepare(memory_bytes, pids);
+    container.proc = must(open("/proc", O_DIRECTORY | O_CLOEXEC));
+    container.own_network = must(open("/proc/self/ns/net", O_CLOEXEC));
+    container.tasks_network = must(fcntl(container.own_network, F_DUPFD_CLOEXEC, 0));
     container.last_fd = container.snapshots = hidden_directory();
     detach_mounts();
 }
@@ -109,4 +113,6 @@ void container_prepare(struct reader *config)
     else
         prepare_for_plans(config);
     limit_capabilities();
+    policy_confine_runner();
+    malloc_trim(0); /* what libseccomp used would be copied at every fork */
 }

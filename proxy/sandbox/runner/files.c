@@ -53,12 +53,6 @@ static int close_with(int fd, bool succeeded)
     return error;
 }
 
-struct entry {
-    uint64_t mode, mtime_ns; /* an mtime of 0 means now */
-    const char *path;
-    struct bytes content;
-};
-
 static int write_regular(int root, const struct entry *entry, uid_t owner)
 {
     struct stat status;
@@ -94,11 +88,7 @@ static int make_special(int root, const struct entry *entry, uid_t owner)
 int files_unpack(int root, struct reader archive, uid_t owner)
 {
     while (archive.left) {
-        struct entry entry;
-        entry.mode = read_number(&archive);
-        entry.mtime_ns = read_number(&archive);
-        entry.path = read_text(&archive);
-        entry.content = read_bytes(&archive);
+        struct entry entry = read_entry(&archive);
         snprintf(files_culprit, sizeof files_culprit, "%s", entry.path);
         if (archive.broken)
             return EPROTO;

@@ -36,7 +36,7 @@ static struct header receive_frame(char payload[MAX_COMMAND_BYTES])
     struct header header;
     receive(&header, sizeof header);
     errno = EPROTO;
-    if (header.length > MAX_COMMAND_BYTES || header.plan >= MAX_PLANS)
+    if (!header_valid(header))
         die("a frame of %u bytes for plan %u", header.length, header.plan);
     receive(payload, header.length);
     return header;
@@ -92,7 +92,7 @@ static void obey(struct header header, const char *payload)
     } else if (header.kind == APPEND || header.kind == SUBMIT) {
         extend(&plan->script, payload, header.length);
         if (header.kind == SUBMIT) {
-            send_file(plan->channel, plan->script, 0);
+            send_file(plan->channel, plan->script, header.tag);
             release(&plan->script);
         }
     } else if (header.kind == CLOSE) {

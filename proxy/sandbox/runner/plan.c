@@ -1,4 +1,5 @@
-/* A plan's process: it owns the workspace, and carries out the server's scripts in order.
+/* A plan's process: it owns the workspace, and carries out the server's scripts in order. After the
+ * plan's last script it makes a new workspace, and serves the next plan.
  *
  * A script is a list of operations, each a kind, a tag and a body. Replies carry the tag, and an
  * operation that fails cancels later ones with the same tag: a task whose files could not be
@@ -16,6 +17,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,6 +43,7 @@ static int new_supervisor(void)
     static uint64_t made;
     int channel;
     made++;
+    reply_flush(); /* or the supervisor would inherit these bytes, and send them again */
     if (!spawn_with_channel(CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWIPC, &channel))
         task_main(channel, uid, made);
     return channel;
@@ -61,9 +64,8 @@ static void await_tasks(void)
 {
     while (running_count) {
         int supervisor = running[--running_count];
-        char done;
         errno = EPIPE;
-        if (read(supervisor, &done, 1) != 1)
+        if (!reply_take_over(supervisor))
             die("a supervisor ended without a report");
         close(supervisor);
     }
@@ -150,37 +152,35 @@ static int operate_on_files(uint64_t operation, uint32_t tag, struct reader *bod
 void plan_run_script(int fd)
 {
     struct bytes whole = map_file(fd);
-    struct reader script = reader_of(whole);
-    uint64_t tags = read_number(&script);
-    bool *failed = calloc(tags + 1, sizeof *failed);
-    if (!failed)
-        die("calloc");
-    while (script.left) {
-        uint64_t operation = read_number(&script), offset = script.at - whole.data;
-        uint64_t tag = read_number(&script), error = 0;
-        struct reader body = reader_of(read_bytes(&script));
+    if (!whole.size)
+        return;
+    static bool failed[MAX_TAGS];
+    struct script script = script_of(whole);
+    for (uint64_t tag = 0; tag < MIN(script.tags, MAX_TAGS); tag++)
+        failed[tag] = false;
+    while (script.reader.left) {
+        struct operation operation = read_operation(&script);
+        uint64_t tag = operation.tag, error = 0;
         errno = EPROTO;
-        if (script.broken || tag >= tags)
+        if (script.reader.broken)
             die("reading a script");
         if (failed[tag])
             continue;
-        if (operation == RUN && container.alone)
-            task_run_alone(uid, fd, offset);
-        else if (operation == RUN)
-            start_task(fd, offset);
+        if (operation.kind == RUN && container.alone)
+            task_run_alone(uid, fd, operation.offset);
+        else if (operation.kind == RUN)
+            start_task(fd, operation.offset);
         else
-            error = operate_on_files(operation, tag, &body);
+            error = operate_on_files(operation.kind, tag, &operation.body);
         if (error) {
             failed[tag] = true;
             reply(FAILED, tag, &error, sizeof error);
             reply(FAILED, tag, files_culprit, strlen(files_culprit));
         }
-        reply_flush(); /* or a supervisor would inherit these bytes, and send them again */
     }
     await_tasks();
     reply(DONE, 0, "", 0);
     reply_flush();
-    free(failed);
     unmap(whole);
 }
 
@@ -191,22 +191,54 @@ void plan_adopt(void)
     workspace = must(open(WORKSPACE, O_DIRECTORY | O_CLOEXEC));
 }
 
+static void make_sandbox(void)
+{
+    if (!container.share_network)
+        network_renew();
+    scratch = mount_tmpfs("/tmp", "1777");
+    workspace = mount_tmpfs(WORKSPACE, "755");
+    must(mount(WORKSPACE, WORKSPACE_ALIAS, NULL, MS_BIND, NULL));
+}
+
+static void dismiss_spare(void)
+{
+    if (spare)
+        close(spare);
+    spare = 0;
+}
+
+/* No task is left by now: a supervisor reports only when it has reaped all of its namespace. */
+static void discard_sandbox(void)
+{
+    dismiss_spare();
+    close(scratch);
+    close(workspace);
+    must(umount2(WORKSPACE_ALIAS, MNT_DETACH));
+    must(umount2(WORKSPACE, MNT_DETACH));
+    must(umount2("/tmp", MNT_DETACH));
+}
+
 void plan_main(int channel)
 {
     uid = container.first_uid + current_plan;
     signal(SIGCHLD, SIG_IGN); /* the kernel reaps the supervisors */
-    must(unshare(CLONE_NEWNS | (container.share_network ? 0 : CLONE_NEWNET)));
-    scratch = mount_tmpfs("/tmp", "1777");
-    workspace = mount_tmpfs(WORKSPACE, "755");
-    must(mount(WORKSPACE, WORKSPACE_ALIAS, NULL, MS_BIND, NULL));
+    must(unshare(CLONE_NEWNS));
+    make_sandbox();
     spare = new_supervisor();
 
-    uint64_t unused;
-    for (int script; (script = receive_file(channel, &unused)) >= 0; close(script))
+    uint64_t is_last;
+    for (int script; (script = receive_file(channel, &is_last)) >= 0;) {
         plan_run_script(script);
+        close(script);
+        if (is_last) {
+            discard_sandbox();
+            make_sandbox();
+        }
+        if (!spare)
+            spare = new_supervisor();
+    }
 
-    if (spare)
-        close(spare);
+    dismiss_spare();
     wait(NULL); /* until every supervisor has removed its cgroup */
     _exit(0);
 }

@@ -1,4 +1,5 @@
-/* Seccomp: the server's rules are compiled once, and each program loads the result. */
+/* Seccomp: the server's rules are compiled once. The runner loads the first filter, which all that it
+ * starts inherits, and each program loads one of the others on top. */
 #include "runner.h"
 
 #include <errno.h>
@@ -67,9 +68,19 @@ void policy_compile(struct reader *config)
         filters[i] = compile_profile(config);
 }
 
-bool policy_apply(uint64_t profile)
+static bool load(uint64_t filter)
 {
     errno = EINVAL;
-    return profile < filter_count &&
-           !syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filters[profile]);
+    return filter < filter_count && !syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filters[filter]);
+}
+
+void policy_confine_runner(void)
+{
+    if (!load(0))
+        die("seccomp: loading the shared filter");
+}
+
+bool policy_apply(uint64_t profile)
+{
+    return profile && load(profile);
 }

@@ -38,6 +38,7 @@ static bool volunteer_for_oom(void)
 
 static bool confine(const struct program *program)
 {
+    const struct task *task = &program->task;
     sigset_t none;
     sigemptyset(&none);
     for (int i = 0; i < 3; i++)
@@ -46,8 +47,8 @@ static bool confine(const struct program *program)
     /* A session of its own, because kill(0, ...) crosses PID namespaces to reach a sibling. */
     return setsid() >= 0 && !sigprocmask(SIG_SETMASK, &none, NULL) &&
            (container.alone || !unshare(CLONE_NEWCGROUP)) && volunteer_for_oom() && !close_range(3, ~0u, 0) &&
-           limit(RLIMIT_FSIZE, program->file_bytes) && limit(RLIMIT_NOFILE, program->open_files) &&
-           limit(RLIMIT_STACK, program->stack_bytes) && forbid_cores() &&
+           limit(RLIMIT_FSIZE, task->file_bytes) && limit(RLIMIT_NOFILE, task->open_files) &&
+           limit(RLIMIT_STACK, task->stack_bytes) && forbid_cores() &&
            !setgroups(0, NULL) && !setresgid(program->uid, program->uid, program->uid) &&
            !setresuid(program->uid, program->uid, program->uid) &&
            !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
@@ -55,21 +56,22 @@ static bool confine(const struct program *program)
 
 void program_exec(const struct program *program, struct launch *launch)
 {
+    const struct task *task = &program->task;
     /* On v1 the cgroup has counted only since this process joined it, a moment ago. */
     uint64_t uncounted_us = cgroup_version == 1 ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
     if (!confine(program))
         fail(launch, STAGE_SETUP);
-    if (chdir(program->directory) < 0)
+    if (chdir(task->directory) < 0)
         fail(launch, STAGE_DIRECTORY);
-    if (!policy_apply(program->profile))
+    if (!policy_apply(task->profile))
         fail(launch, STAGE_SETUP);
 
     launch->failed_stage = STAGE_NONE;
     launch->setup_cpu_us = clock_us(CLOCK_PROCESS_CPUTIME_ID) - uncounted_us;
     launch->started_us = clock_us(CLOCK_MONOTONIC);
     int error = ENOENT;
-    for (char **path = program->candidates; *path; path++) {
-        execve(*path, program->argv, program->environment);
+    for (char **path = task->candidates; *path; path++) {
+        execve(*path, task->argv, task->environment);
         if (errno != ENOENT && errno != ENOTDIR)
             error = errno;
     }

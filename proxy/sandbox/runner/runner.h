@@ -1,7 +1,7 @@
 /* The runner is the first process of a warm container. It gives each task a fresh sandbox.
  *
  *   router (main.c)            reads the server's frames; one for the container
- *     plan (plan.c)            new PID, mount and network namespaces; owns a workspace
+ *     plan (plan.c)            new PID, mount and network namespaces; serves one plan after another
  *       supervisor (task.c)    new PID, mount and IPC namespaces; watches one task
  *         program (program.c)  in the task's cgroup, unprivileged, under seccomp
  *
@@ -43,19 +43,18 @@ extern struct container {
     uint64_t alone, first_uid, share_network;
     char workspace_options[96];
     char **masked_paths;
-    int snapshots;
+    int snapshots, proc; /* directories that no path leads to */
+    int own_network, tasks_network; /* namespaces; each plan puts its own in place of the second */
     int last_fd; /* descriptors up to this one are shared by all of the runner's processes */
 } container;
 void container_prepare(struct reader *config);
 
 /* policy.c */
 void policy_compile(struct reader *config);
+void policy_confine_runner(void);
 bool policy_apply(uint64_t profile);
 
 /* cgroup.c */
-struct cgroup_limits {
-    uint64_t memory_bytes, pids, cpu_quota_us, cpu_period_us;
-};
 struct cgroup_usage {
     uint64_t memory_peak, page_cache, memory_limit_hits, oom_kills;
     uint64_t pids_peak, pids_limit_hits, throttled_periods, throttled_us;
@@ -87,6 +86,9 @@ int files_clear(int root);
 /* Packs the named files. One that cannot be read has an errno in place of its mode. */
 void files_pick(int root, char **paths, int archive, uint64_t max_bytes);
 
+/* network.c */
+void network_renew(void);
+
 /* plan.c */
 _Noreturn void plan_main(int channel);
 void plan_adopt(void);
@@ -98,9 +100,7 @@ void task_run_alone(uid_t uid, int script, uint64_t offset);
 
 /* program.c */
 struct program {
-    uint64_t profile, file_bytes, open_files, stack_bytes;
-    const char *directory;
-    char **candidates, **argv, **environment;
+    struct task task;
     uid_t uid;
     int streams[3];
 };

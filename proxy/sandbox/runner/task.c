@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -20,11 +21,6 @@
 #define SAMPLE_US 25000
 #define EMPTY_DIRECTORY "/dev/pts" /* once its mount is detached */
 
-struct limits {
-    uint64_t wall_us, cpu_us, deadline_us, output_bytes;
-    struct cgroup_limits cgroup;
-};
-
 struct output {
     int fd;
     char *data;
@@ -37,7 +33,8 @@ static struct report {
     struct cgroup_usage usage;
 } report;
 
-static struct limits limits;
+static struct program program;
+static const struct task *const task = &program.task;
 static struct launch *launch;
 static int input, children;
 static struct output outputs[2];
@@ -93,34 +90,25 @@ static void fill_input(struct bytes content)
     close(input);
 }
 
-static uint32_t read_task(struct reader script, struct program *program)
+static uint32_t load_task(int script_fd, uint64_t offset)
 {
-    uint32_t tag = read_number(&script);
-    struct reader body = reader_of(read_bytes(&script));
-    uint64_t *numbers[] = {
-        &limits.wall_us, &limits.cpu_us, &limits.deadline_us, &limits.output_bytes,
-        &limits.cgroup.memory_bytes, &limits.cgroup.pids, &limits.cgroup.cpu_quota_us,
-        &limits.cgroup.cpu_period_us, &program->file_bytes, &program->open_files,
-        &program->stack_bytes, &program->profile,
-    };
-    for (size_t i = 0; i < COUNT(numbers); i++)
-        *numbers[i] = read_number(&body);
-    if (read_number(&body)) /* stderr joins stdout */
-        must(dup3(program->streams[1], program->streams[2], O_CLOEXEC));
-    program->directory = read_text(&body);
-    program->candidates = read_texts(&body);
-    program->argv = read_texts(&body);
-    program->environment = read_texts(&body);
-    fill_input(read_bytes(&body));
+    struct bytes whole = map_file(script_fd);
+    struct script script = script_of(whole);
+    script.reader = reader_of((struct bytes){whole.data + offset, whole.size - offset});
+    struct operation operation = read_operation(&script);
+    program.task = read_task(&operation.body);
     errno = EPROTO;
-    if (body.broken)
+    if (operation.body.broken)
         die("reading a task");
-    return tag;
+    if (task->merge_stderr)
+        must(dup3(program.streams[1], program.streams[2], O_CLOEXEC));
+    fill_input(task->input);
+    return operation.tag;
 }
 
 static bool overflowed(const struct output *output)
 {
-    return output->size > limits.output_bytes;
+    return output->size > task->output_bytes;
 }
 
 /* Returns whether there may be more to read at once. */
@@ -128,7 +116,7 @@ static bool collect(struct output *output)
 {
     if (output->fd < 0 || overflowed(output))
         return false;
-    ssize_t got = read(output->fd, output->data + output->size, limits.output_bytes + 1 - output->size);
+    ssize_t got = read(output->fd, output->data + output->size, task->output_bytes + 1 - output->size);
     if (got > 0)
         output->size += got;
     else if (!got)
@@ -139,12 +127,12 @@ static bool collect(struct output *output)
 }
 
 /* Reaps orphans too, or they would use up the task's process limit. */
-static bool reap(pid_t program, int options)
+static bool reap(pid_t first, int options)
 {
     bool ended = false;
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, options | __WALL)) > 0;) {
-        if (pid == program) {
+        if (pid == first) {
             report.status = status;
             ended = true;
         }
@@ -186,20 +174,20 @@ static enum ending sample(uint64_t now_us, uint64_t *next_us)
     report.pids_sampled = MAX(report.pids_sampled, pids);
     if (cgroup_oom_kills())
         return OUT_OF_MEMORY;
-    if (cpu_us >= limits.cpu_us)
+    if (cpu_us >= task->cpu_us)
         return CPU_LIMIT;
-    if (wall_us >= limits.wall_us)
+    if (wall_us >= task->wall_us)
         return WALL_LIMIT;
-    if (now_us >= limits.deadline_us)
+    if (now_us >= task->deadline_us)
         return DEADLINE;
-    uint64_t left_us = MIN(MIN(limits.cpu_us - cpu_us, limits.wall_us - wall_us), limits.deadline_us - now_us);
+    uint64_t left_us = MIN(MIN(task->cpu_us - cpu_us, task->wall_us - wall_us), task->deadline_us - now_us);
     *next_us = now_us + MIN(left_us, SAMPLE_US);
     return EXITED;
 }
 
-static enum ending watch(pid_t program)
+static enum ending watch(pid_t first)
 {
-    uint64_t next_us = MIN(MIN(limits.wall_us, limits.deadline_us), SAMPLE_US);
+    uint64_t next_us = MIN(MIN(task->wall_us, task->deadline_us), SAMPLE_US);
     for (;;) {
         struct pollfd events[] = {
             {outputs[0].fd, POLLIN, 0}, {outputs[1].fd, POLLIN, 0}, {children, POLLIN, 0},
@@ -211,7 +199,7 @@ static enum ending watch(pid_t program)
         if (events[2].revents) {
             struct signalfd_siginfo ended;
             must(read(children, &ended, sizeof ended));
-            if (reap(program, WNOHANG))
+            if (reap(first, WNOHANG))
                 return EXITED;
         }
         for (int i = 0; i < 2; i++)
@@ -239,30 +227,29 @@ static void measure(void)
     report.usage = cgroup_usage();
 }
 
-static void prepare(struct program *program, uid_t uid)
+static void prepare(uid_t uid)
 {
     launch = allocate(sizeof *launch, MAP_SHARED);
     children = watch_children();
-    *program = (struct program){.uid = uid};
-    program->streams[0] = open_input();
-    program->streams[1] = open_output(&outputs[0], uid);
-    program->streams[2] = open_output(&outputs[1], uid);
+    program.uid = uid;
+    program.streams[0] = open_input();
+    program.streams[1] = open_output(&outputs[0], uid);
+    program.streams[2] = open_output(&outputs[1], uid);
 }
 
-static void run(struct program *program, int script_fd, uint64_t offset)
+static void run(int script, uint64_t offset)
 {
-    struct bytes script = map_file(script_fd);
-    uint32_t tag = read_task(reader_of((struct bytes){script.data + offset, script.size - offset}), program);
+    uint32_t tag = load_task(script, offset);
     if (!container.alone)
-        cgroup_limit(&limits.cgroup);
+        cgroup_limit(&task->cgroup);
     for (int i = 0; i < 2; i++)
-        outputs[i].data = allocate(limits.output_bytes + 1, MAP_PRIVATE);
+        outputs[i].data = allocate(task->output_bytes + 1, MAP_PRIVATE);
     *launch = (struct launch){.failed_stage = STAGE_SETUP, .started_us = clock_us(CLOCK_MONOTONIC)};
     pid_t pid = cgroup_spawn();
     if (!pid)
-        program_exec(program, launch);
+        program_exec(&program, launch);
     for (int i = 0; i < 3; i++)
-        close(program->streams[i]);
+        close(program.streams[i]);
 
     report.ending = watch(pid);
     report.wall_us = elapsed();
@@ -272,26 +259,25 @@ static void run(struct program *program, int script_fd, uint64_t offset)
     for (int i = 0; i < 2; i++) {
         while (collect(&outputs[i])) {}
         if (outputs[i].size)
-            reply(STDOUT + i, tag, outputs[i].data, MIN(outputs[i].size, limits.output_bytes));
+            reply(STDOUT + i, tag, outputs[i].data, MIN(outputs[i].size, task->output_bytes));
     }
     measure();
     reply(REPORT, tag, &report, sizeof report);
-    reply_flush();
 }
 
 void task_main(int channel, uid_t uid, uint64_t number)
 {
     /* Everything that does not depend on the task comes first: it is done while none is waiting. */
+    must(setns(container.tasks_network, CLONE_NEWNET));
     mount_proc();
     cgroup_create(number);
-    struct program program;
-    prepare(&program, uid);
+    prepare(uid);
 
     uint64_t offset;
     int script = receive_file(channel, &offset);
     if (script >= 0) {
-        run(&program, script, offset);
-        must(write(channel, "", 1));
+        run(script, offset);
+        reply_hand_over(channel);
     }
     cgroup_remove();
     _exit(0);
@@ -299,7 +285,6 @@ void task_main(int channel, uid_t uid, uint64_t number)
 
 void task_run_alone(uid_t uid, int script, uint64_t offset)
 {
-    struct program program;
-    prepare(&program, uid);
-    run(&program, script, offset);
+    prepare(uid);
+    run(script, offset);
 }

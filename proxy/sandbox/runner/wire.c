@@ -1,10 +1,8 @@
-/* Parsing the server's messages, and writing replies. */
+/* Parsing the server's messages. */
 #include "runner.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct reader reader_of(struct bytes bytes)
 {
@@ -60,31 +58,53 @@ char **read_texts(struct reader *reader)
     return texts;
 }
 
-/* All of the runner's processes write to one pipe. A write of up to PIPE_BUF bytes is atomic, so
- * frames never interleave, and a process killed halfway leaves the stream whole. */
-uint32_t current_plan;
-static char pending[PIPE_BUF];
-static size_t pending_size;
-
-void reply_flush(void)
+bool header_valid(struct header header)
 {
-    if (pending_size)
-        must(write(STDOUT_FILENO, pending, pending_size));
-    pending_size = 0;
+    return header.length <= MAX_COMMAND_BYTES && header.plan < MAX_PLANS;
 }
 
-void reply(enum reply kind, uint32_t tag, const void *data, size_t size)
+struct script script_of(struct bytes bytes)
 {
-    const char *rest = data;
-    do {
-        if (pending_size + sizeof(struct header) >= sizeof pending)
-            reply_flush();
-        size_t room = sizeof pending - pending_size - sizeof(struct header);
-        struct header header = {kind, current_plan, tag, size < room ? size : room};
-        memcpy(pending + pending_size, &header, sizeof header);
-        memcpy(pending + pending_size + sizeof header, rest, header.length);
-        pending_size += sizeof header + header.length;
-        rest += header.length;
-        size -= header.length;
-    } while (size);
+    struct script script = {reader_of(bytes), bytes.data, 0};
+    script.tags = read_number(&script.reader);
+    script.reader.broken |= script.tags > MAX_TAGS;
+    return script;
+}
+
+struct operation read_operation(struct script *script)
+{
+    struct operation operation = {.offset = script->reader.at - script->start};
+    operation.kind = read_number(&script->reader);
+    operation.tag = read_number(&script->reader);
+    operation.body = reader_of(read_bytes(&script->reader));
+    script->reader.broken |= operation.tag >= script->tags;
+    return operation;
+}
+
+struct task read_task(struct reader *body)
+{
+    struct task task;
+    uint64_t *numbers[] = {
+        &task.wall_us, &task.cpu_us, &task.deadline_us, &task.output_bytes,
+        &task.cgroup.memory_bytes, &task.cgroup.pids, &task.cgroup.cpu_quota_us, &task.cgroup.cpu_period_us,
+        &task.file_bytes, &task.open_files, &task.stack_bytes, &task.profile, &task.merge_stderr,
+    };
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        *numbers[i] = read_number(body);
+    task.directory = read_text(body);
+    task.candidates = read_texts(body);
+    task.argv = read_texts(body);
+    task.environment = read_texts(body);
+    task.input = read_bytes(body);
+    return task;
+}
+
+struct entry read_entry(struct reader *archive)
+{
+    struct entry entry;
+    entry.mode = read_number(archive);
+    entry.mtime_ns = read_number(archive);
+    entry.path = read_text(archive);
+    entry.content = read_bytes(archive);
+    return entry;
 }

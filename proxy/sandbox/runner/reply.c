@@ -1,0 +1,49 @@
+/* Replies to the server. All of the runner's processes write to one pipe. A write of up to PIPE_BUF
+ * bytes is atomic, so frames never interleave, and a process killed halfway leaves the stream whole. */
+#include "runner.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+uint32_t current_plan;
+static char pending[PIPE_BUF];
+static size_t pending_size;
+
+void reply_flush(void)
+{
+    if (pending_size)
+        must(write(STDOUT_FILENO, pending, pending_size));
+    pending_size = 0;
+}
+
+void reply(enum reply kind, uint32_t tag, const void *data, size_t size)
+{
+    const char *rest = data;
+    do {
+        if (pending_size + sizeof(struct header) >= sizeof pending)
+            reply_flush();
+        size_t room = sizeof pending - pending_size - sizeof(struct header);
+        struct header header = {kind, current_plan, tag, size < room ? size : room};
+        memcpy(pending + pending_size, &header, sizeof header);
+        memcpy(pending + pending_size + sizeof header, rest, header.length);
+        pending_size += sizeof header + header.length;
+        rest += header.length;
+        size -= header.length;
+    } while (size);
+}
+
+/* A supervisor's last frames go out with its plan's, as each write wakes three processes in turn. */
+void reply_hand_over(int channel)
+{
+    must(write(channel, pending, pending_size));
+    pending_size = 0;
+}
+
+bool reply_take_over(int channel)
+{
+    reply_flush();
+    ssize_t size = read(channel, pending, sizeof pending);
+    pending_size = size > 0 ? size : 0;
+    return size > 0;
+}
