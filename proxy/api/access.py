@@ -1,5 +1,6 @@
 """Who may call: by address, by origin and by key."""
 
+import hashlib
 import hmac
 import ipaddress
 from collections.abc import Iterable
@@ -96,3 +97,9 @@ def bearer(request: web.Request) -> str:
 def matching_key(offered: Iterable[str | None], keys: Iterable[str]) -> str | None:
     candidates = [value.encode(errors="replace") for value in offered if value]
     return next((key for key in keys for value in candidates if hmac.compare_digest(key.encode(), value)), None)
+
+
+@lru_cache(256)
+def cache_scope(key: str) -> str:
+    """Stands for a caller's key where it is stored."""
+    return hashlib.sha256(key.encode()).hexdigest()[:32]

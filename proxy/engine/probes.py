@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from contracts.plan import KIB, MIB, Limits, Outcome, Plan, Task, TaskResult
+from contracts.signals import SIGSEGV, SIGXFSZ
 from proxy.engine.engine import Engine
 
-SIGSEGV, SIGXFSZ = 11, 25
 PROBE_WIDTH = 4
 PROBE_LIMITS = Limits(wall_ms=30_000, cpu_ms=30_000, memory_bytes=32 * MIB, pids=8, output_bytes=64 * KIB)
 CONTROLLER = "Enable the cgroup {} controller for Docker; `docker info` warns of what is missing."

@@ -13,6 +13,7 @@ import resolvers
 from contracts.errors import InputError
 from contracts.languages import Language
 from contracts.plan import File
+from proxy.judging import program
 from proxy.judging.program import Program, words_of
 
 ROOT = Path(resolvers.__file__).parent
@@ -79,4 +80,4 @@ def render(language: Language, name: str, context: dict[str, Any]) -> str:
 
 
 def clean(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return program.clean(text.encode()).decode()

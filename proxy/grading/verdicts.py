@@ -8,9 +8,8 @@ import msgspec
 from contracts.grading import CaseReply, Finding, GradeReply, Verdict
 from contracts.languages import Language
 from contracts.plan import Outcome, TaskResult
+from contracts.signals import SIGXFSZ
 from proxy.judging.program import out_of_memory
-
-SIGXFSZ = 25
 
 
 class Graded(NamedTuple):

@@ -4,7 +4,7 @@ import codecs
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 
 import msgspec
 
@@ -29,7 +29,7 @@ class Program(msgspec.Struct, frozen=True):
     names: dict[str, str] = {}
 
 
-@cache
+@lru_cache(1024)
 def words_of(command: str | None) -> tuple[str, ...]:
     return tuple(shlex.split(command or ""))
 

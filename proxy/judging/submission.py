@@ -1,24 +1,22 @@
 """A Judge0 submission as a plan, and that plan's results as Judge0 reports them."""
 
-import shlex
-
 import msgspec
 
 from contracts.judge0 import Filesystem, Result, Status, Submission
 from contracts.languages import Language
 from contracts.plan import KIB, Limits, Outcome, Plan, TaskResult
+from contracts.signals import SIGABRT, SIGFPE, SIGKILL, SIGSEGV, SIGSYS, SIGXFSZ
 from proxy.judging import archives, program
 from proxy.judging.compare import same_lines
 from proxy.judging.program import Program
 from proxy.settings.judge0 import OPEN_FILES, Judge0Settings
 
-SIGKILL, SIGXFSZ, SIGSYS = 9, 25, 31
-SIGNAL_STATUS = {11: Status.SIGSEGV, SIGXFSZ: Status.SIGXFSZ, 8: Status.SIGFPE, 6: Status.SIGABRT}
+SIGNAL_STATUS = {SIGSEGV: Status.SIGSEGV, SIGXFSZ: Status.SIGXFSZ, SIGFPE: Status.SIGFPE, SIGABRT: Status.SIGABRT}
 
 
 def program_of(submission: Submission, language: Language, max_extract_kb: int) -> Program:
     files = archives.unzip(submission.additional_files, max_extract_kb) if submission.additional_files else ()
-    options = shlex.split(submission.compiler_options or "")
+    options = program.words_of(submission.compiler_options)
     return program.program_of(language, submission.source_code or b"", files, options)
 
 
@@ -42,7 +40,7 @@ def _limits(submission: Submission, settings: Judge0Settings) -> Limits:
 
 
 def plan_of(submission: Submission, code: Program, settings: Judge0Settings) -> Plan:
-    arguments = () if code.language.kind == "project" else shlex.split(submission.command_line_arguments or "")
+    arguments = () if code.language.kind == "project" else program.words_of(submission.command_line_arguments)
     run = msgspec.structs.replace(
         program.run_task(code, _limits(submission, settings), arguments),
         stdin=submission.stdin or b"",

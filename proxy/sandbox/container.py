@@ -147,7 +147,7 @@ class Container:
         self.link.post(wire.frame(Command.CONFIGURE, tag=wire.PROTOCOL_VERSION, payload=self._configuration))
         await self.channel.answered.wait()
         if not (hello := self.channel.replies[Reply.HELLO, wire.PROTOCOL_VERSION]):
-            raise SandboxUnavailableError(self.link.complaint or "the runner did not answer the handshake")
+            raise SandboxUnavailableError(self.channel.complaint or "the runner did not answer the handshake")
         (self.cgroup_version,) = wire.NUMBER.unpack(hello)
 
     async def _carry(self) -> None:

@@ -27,6 +27,8 @@ class Channel:
         self.replies: Replies = defaultdict(bytearray)
         self.answered = asyncio.Event()
         self.closed = asyncio.Event()
+        self.complaint = ""
+        """The runner's last words on stderr, since this plan's script was sent."""
 
     def close(self) -> None:
         self.closed.set()
@@ -44,8 +46,6 @@ class Link:
         self._written = asyncio.Event()
         self.channels: dict[int, Channel] = {}
         self.lost = False
-        self.complaint = ""
-        """The runner's last words on stderr."""
 
     def post(self, frame: bytes) -> None:
         if not self.lost:
@@ -55,6 +55,7 @@ class Link:
     async def exchange(self, plan: int, channel: Channel, script: wire.Parts, ends_plan: bool) -> Replies:
         """Runs a script. A long one goes in bursts, so that other plans' frames pass in between."""
         channel.answered.clear()
+        channel.complaint = ""
         for count, frame in enumerate(wire.script_frames(plan, script, ends_plan), 1):
             self._check(channel)
             self.post(frame)
@@ -67,7 +68,7 @@ class Link:
 
     def _check(self, channel: Channel) -> None:
         if channel.closed.is_set():
-            raise SandboxUnavailableError(f"The sandbox was lost: {self.complaint or 'its container ended'}")
+            raise SandboxUnavailableError(f"The sandbox was lost: {channel.complaint or 'its container ended'}")
 
     async def run(self) -> None:
         """Carries frames until the stream ends, and then closes every channel."""
@@ -101,8 +102,10 @@ class Link:
         buffer = bytearray()
         while message := await self._stream.read_out():
             if message.stream == STDERR_STREAM:
-                self.complaint = message.data.decode(errors="replace").strip()
-                log.error("runner_failed", cause=self.complaint)
+                complaint = message.data.decode(errors="replace").strip()
+                log.error("runner_failed", cause=complaint)
+                for channel in self.channels.values():
+                    channel.complaint = complaint
                 continue
             buffer += message.data
             while len(buffer) >= wire.HEADER.size:

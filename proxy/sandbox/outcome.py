@@ -3,9 +3,8 @@
 import os
 
 from contracts.plan import Outcome, Stats, Task, TaskResult
+from contracts.signals import SIGSYS
 from proxy.sandbox.wire import UNKNOWN, Ending, Report, Stage
-
-SIGSYS = 31
 
 # Linux's numbers; the C library's words for these would mislead.
 FILE_ERRORS = {

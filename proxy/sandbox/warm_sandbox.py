@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from contracts.plan import Outcome, Task, TaskResult
+from contracts.signals import SIGKILL
 from proxy.sandbox import wire
 from proxy.sandbox.link import Replies
 from proxy.sandbox.sandbox import GRACE_SECONDS, Sandbox, exchange
 from proxy.sandbox.script import Script, Step, failure_in
 from proxy.sandbox.warm_container import WarmContainer
 from proxy.sandbox.wire import Command, Operation, Reply
-
-SIGKILL = 9
 
 
 class SnapshotInContainer(Struct, frozen=True):

@@ -73,7 +73,8 @@ def text(value: str) -> bytes:
 
 
 def texts(values: Sequence[str]) -> bytes:
-    return NUMBER.pack(len(values)) + b"".join(map(text, values))
+    encoded = [value.encode() for value in values]
+    return NUMBER.pack(len(values)) + b"".join([b"%b%b\0" % (NUMBER.pack(len(each) + 1), each) for each in encoded])
 
 
 def operation(kind: Operation, tag: int, *body: bytes) -> Parts:

@@ -1,8 +1,9 @@
 """The database: one thread writes, and commits together whatever has come while it was busy."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,7 +30,7 @@ PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "journal_size_limit=67108864"
 
 
 def _sqlite_engine(path: Path) -> sa.Engine:
-    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), hide_parameters=True)
+    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), hide_parameters=True, paramstyle="named")
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
@@ -67,6 +68,8 @@ class Database:
         self._name = "the database at DATABASE_URL" if self.is_shared else str(place)
         open_engine = partial(_postgresql_engine, place) if isinstance(place, str) else partial(_sqlite_engine, place)
         self._reading, self._writing = open_engine(), open_engine()
+        self.dialect = self._writing.dialect
+        self._connection: Connection | None = None
         self._writer = ThreadPoolExecutor(1, "writer")
         self._readers = ThreadPoolExecutor(READERS, "reader")
         self._pending: list[tuple[Work[Any], asyncio.Future[Any]]] = []
@@ -81,6 +84,8 @@ class Database:
             await self._flusher
         self._writer.shutdown()
         self._readers.shutdown()
+        if self._connection:
+            self._connection.close()
         self._reading.dispose()
         self._writing.dispose()
 
@@ -136,10 +141,21 @@ class Database:
                     (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
         self._flusher = None
 
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        """SQLite's connection is kept. PostgreSQL's goes back to the pool, which tries it before each use."""
+        if self.is_shared:
+            with self._writing.begin() as connection:
+                yield connection
+        else:
+            self._connection = self._connection or self._writing.connect()
+            with self._connection.begin():
+                yield self._connection
+
     def _commit(self, works: list[Work[Any]]) -> list[Any]:
         """A result or an exception for each work. One that fails takes no other with it."""
         try:
-            with self._writing.begin() as connection:
+            with self._transaction() as connection:
                 return [work(connection) for work in works]
         except Exception as error:
             if len(works) > 1:

@@ -14,6 +14,7 @@ from contracts.errors import StoreUnavailableError
 from contracts.judge0 import Filesystem, Record, Result, Status, Submission
 from contracts.plan import MIB
 from proxy.store.database import Database
+from proxy.store.prepared import Prepared
 from proxy.store.schema import submissions, submitted
 
 PENDING = "pending"
@@ -29,12 +30,14 @@ UNFINISHED = row.finished_at.is_(None)
 CLAIM = (
     submissions.update()
     .where(THIS_ROW, UNFINISHED)
-    .values(status_id=Status.PROCESSING, attempts=row.attempts + 1)
+    .values(status_id=Status.PROCESSING.value, attempts=row.attempts + 1)
     .returning(row.attempts)
 )
 THIS_ATTEMPT = submissions.update().where(THIS_ROW, UNFINISHED, row.attempts == sa.bindparam("attempt"))
 UPDATE = submissions.update().where(THIS_ROW)
-ADD_ROWS, ADD_SUBMITTED = submissions.insert(), submitted.insert()
+ADD_ROW = submissions.insert().inline().values(status_id=Status.IN_QUEUE.value, attempts=0, callback_tries=0)
+NEW_COLUMNS = ("limit_class", "token", "batch", "created_at", "extra", "language_id", "callback_status")
+FINISHED_COLUMNS = ("status_id", "finished_at", "callback_due_at", "result", "filesystem")
 
 
 class New(NamedTuple):
@@ -103,19 +106,17 @@ class SubmissionStore:
         every_parts = [Parts(submission, filesystem) for submission in (False, True) for filesystem in (False, True)]
         self._by_tokens = {parts: _selection(parts).where(self._ours, wanted) for parts in every_parts}
         self._sizes = {parts: _sizes(query) for parts, query in self._by_tokens.items()}
+        self._add_row = Prepared(ADD_ROW, database.dialect, *NEW_COLUMNS)
+        self._add_submitted = Prepared(submitted.insert(), database.dialect, "token", "submission")
+        self._claim = Prepared(CLAIM, database.dialect)
+        self._finish = Prepared(THIS_ATTEMPT, database.dialect, *FINISHED_COLUMNS)
 
     def insert(self, connection: Connection, news: Sequence[New]) -> None:
-        common = {"limit_class": self.limit_class, "status_id": Status.IN_QUEUE, "attempts": 0, "callback_tries": 0}
-        rows = [
-            common
-            | {"token": token, "batch": batch, "created_at": created_at}
-            | {"extra": asked.extra, "language_id": asked.language_id}
-            | {"callback_status": PENDING if asked.callback_url else None}
-            for token, batch, created_at, asked in news
-        ]
-        connection.execute(ADD_ROWS, rows)
-        blobs = [{"token": new.token, "submission": msgspec.msgpack.encode(new.submission)} for new in news]
-        connection.execute(ADD_SUBMITTED, blobs)
+        for token, batch, created_at, asked in news:
+            callback_status = PENDING if asked.callback_url else None
+            values = (self.limit_class, token, batch, created_at, asked.extra, asked.language_id, callback_status)
+            self._add_row.run(connection, dict(zip(NEW_COLUMNS, values, strict=True)))
+            self._add_submitted.run(connection, {"token": token, "submission": msgspec.msgpack.encode(asked)})
 
     def count_waiting(self, connection: Connection) -> int:
         waiting = sa.select(sa.func.count()).where(self._ours, UNFINISHED, row.status_id == Status.IN_QUEUE)
@@ -123,26 +124,29 @@ class SubmissionStore:
 
     def claim(self, token: str) -> asyncio.Future[int | None]:
         """The number of this attempt, or None if the submission is finished or gone."""
-        return self.database.write(lambda connection: connection.scalar(CLAIM, {"this": token}))
+
+        def claim(connection: Connection) -> int | None:
+            claimed = self._claim.run(connection, {"this": token}).fetchall()
+            return int(claimed[0][0]) if claimed else None
+
+        return self.database.write(claim)
 
     def give_back(self, token: str, attempt: int) -> asyncio.Future[bool]:
         """Undoes a claim, for a worker that is stopping."""
-        return self._change(token, attempt, status_id=Status.IN_QUEUE, attempts=attempt - 1)
+        values = {"this": token, "attempt": attempt, "status_id": Status.IN_QUEUE, "attempts": attempt - 1}
+        return self.database.write(lambda connection: bool(connection.execute(THIS_ATTEMPT, values).rowcount))
 
     def finish(self, record: Record, attempt: int) -> asyncio.Future[bool]:
-        return self._change(
-            record.token,
-            attempt,
-            status_id=record.result.status,
-            finished_at=record.finished_at,
-            callback_due_at=record.finished_at if record.callback_status else None,
-            result=msgspec.msgpack.encode(record.result),
-            filesystem=None if record.filesystem is None else msgspec.msgpack.encode(record.filesystem),
-        )
-
-    def _change(self, token: str, attempt: int, **values: object) -> asyncio.Future[bool]:
-        values |= {"this": token, "attempt": attempt}
-        return self.database.write(lambda connection: bool(connection.execute(THIS_ATTEMPT, values).rowcount))
+        values = {
+            "this": record.token,
+            "attempt": attempt,
+            "status_id": record.result.status.value,
+            "finished_at": record.finished_at,
+            "callback_due_at": record.finished_at if record.callback_status else None,
+            "result": msgspec.msgpack.encode(record.result),
+            "filesystem": None if record.filesystem is None else msgspec.msgpack.encode(record.filesystem),
+        }
+        return self.database.write(lambda connection: bool(self._finish.run(connection, values).rowcount))
 
     async def requeue(self) -> list[tuple[str, str]]:
         """Puts back what was running when the last server ended. Returns all unfinished tokens and batches."""

@@ -32,32 +32,35 @@ async def test_only_files_pass_to_the_next_step(server, traces):
     assert output_of(found).split() == ["workspace", "tmp", "dev-shm"]
 
 
+async def until_a_uid_comes_again(plan):
+    uids = []
+    while len(uids) == len(set(uids)):
+        assert len(uids) < 200, "no uid was used again"
+        uids.append(await plan())
+
+
 @pytest.mark.only_in("warm")
 async def test_nothing_is_left_for_a_later_plan_even_with_the_same_uid(server, traces):
-    leave = shell("./program leave setsid -f sleep infinity; echo $UID")
-    (left,) = await traces.execute(server, leave)
-    *made, uid = output_of(left).split()
-    assert made == TRACES
-    for _ in range(200):
-        (found,) = await traces.execute(server, shell("./program find; echo /proc/[0-9]* $UID"))
-        *seen, later_uid = output_of(found).split()
-        assert seen == ["/proc/2"]
-        if later_uid == uid:
-            return
-    pytest.fail("the uid was never used again")
+    async def look_then_leave():
+        look, leave = shell("./program find; echo /proc/[0-9]*"), "./program leave setsid -f sleep infinity; echo $UID"
+        seen, left = map(output_of, await traces.execute(server, look, shell(leave)))
+        assert seen.split() == ["/proc/2"]
+        *made, uid = left.split()
+        assert made == TRACES
+        return uid
+
+    await until_a_uid_comes_again(look_then_leave)
 
 
 @pytest.mark.only_in("warm")
 async def test_no_mark_on_a_network_counter_is_left_for_a_later_plan(server):
-    counters = "echo $UID; cat /proc/net/{snmp,snmp6,netstat} | cksum"
-    uid, clean, _, marked = (await say(server, f"{counters}; (: >/dev/tcp/127.0.0.1/9) 2>&-; {counters}")).splitlines()
-    assert marked != clean
-    for _ in range(200):
-        later_uid, found = (await say(server, counters)).splitlines()
-        assert found == clean
-        if later_uid == uid:
-            return
-    pytest.fail("the uid was never used again")
+    async def look_then_mark():
+        failures = "awk '/^Ip: [0-9]/ { print $13 }' /proc/net/snmp"  # OutNoRoutes
+        *counts, uid = (await say(server, f"{failures}; (: >/dev/tcp/127.0.0.1/9) 2>&-; {failures}; echo $UID")).split()
+        assert counts[0] == "0" != counts[1]
+        return uid
+
+    await until_a_uid_comes_again(look_then_mark)
 
 
 @pytest.mark.only_in("warm")

@@ -1,7 +1,6 @@
 """What the grading routes share in reading a request."""
 
 import asyncio
-import hashlib
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,6 +10,7 @@ from contracts.errors import InputError
 from contracts.grading import FunctionCase, FunctionRequest
 from contracts.languages import Language
 from proxy.api import bodies
+from proxy.api.access import cache_scope
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber.requests import allowed_profile
 from proxy.api.replies import RefusedError
@@ -48,8 +48,7 @@ def language_of(request: web.Request, name: str | int, field: str = "language", 
 def session_of(request: web.Request, profile_name: str | None) -> Session:
     service = request.app[SERVICE]
     profile = allowed_profile(profile_name, service.settings.faber, "sandbox_profile")
-    scope = hashlib.sha256(request[CALLER].encode()).hexdigest()[:32]
-    return Session(service.programs, service.slots, service.settings, scope, profile)
+    return Session(service.programs, service.slots, service.settings, cache_scope(request[CALLER]), profile)
 
 
 def _from_raw_editor(side: dict[str, Any] | str, field: str) -> dict[str, Any] | str:

@@ -21,6 +21,7 @@ DECODER = msgspec.json.Decoder(Params)
 MAX_FORM_FIELDS = 1000
 FORM_PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
 MAX_FIELD_NAMES = 100
+DEFAULT_FIELDS = [name for name in fields.ALL if name in fields.DEFAULT]
 QUICK_BYTES = 256 * 1024
 
 
@@ -67,6 +68,8 @@ def flag(params: Params, name: str) -> bool:
 
 
 def requested_fields(params: Params) -> list[str]:
+    if "fields" not in params:
+        return DEFAULT_FIELDS
     names = [name for word in text_of(params.get("fields")).split(",", MAX_FIELD_NAMES) if (name := word.strip())]
     known = (*fields.ALL, *fields.BY_NAME_ONLY)
     if invalid := [name[:80] for name in names if name not in (*known, "*")]:

@@ -1,13 +1,12 @@
 """Attributes into a submission, or into Judge0's own messages on what is wrong with them."""
 
-import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from contracts.errors import InputError
 from contracts.judge0 import Submission
 from contracts.languages import Language
+from proxy.api.access import cache_scope
 from proxy.api.judge0 import values
 from proxy.api.judge0.archived import ARCHIVED
 from proxy.api.judge0.params import Params
@@ -45,65 +44,56 @@ class Validation:
         self._service = service
         self._settings = service.settings.catalogue(extra)
         self._attributes = attributes
+        self._encoded = encoded
         self._values: dict[str, Any] = {"extra": extra}
         self._language: Language | None = None
 
-        with self._field("language_id") as value:
-            self._find_language(value, extra)
+        self._read("language_id", self._find_language)
         for name in ("source_code", "stdin", "expected_output"):
-            with self._field(name) as value:
-                self._values[name] = values.content(value, encoded)
-        with self._field("source_code"):
-            self._check_source()
+            self._read(name, self._content)
         for name in LIMITS:
-            with self._field(name) as value:
-                self._values[name] = self._limit(name, value)
+            self._read(name, self._limit)
         for name in (*PER_PROCESS, "redirect_stderr_to_stdout", "enable_network"):
-            with self._field(name) as value:
-                self._values[name] = self._switch(name, value)
-        for name, read in (
-            ("compiler_options", self._options),
-            ("command_line_arguments", self._arguments),
-            ("callback_url", self._callback),
-            ("additional_files", self._files),
-        ):
-            with self._field(name) as value:
-                self._values[name] = read(value)
+            self._read(name, self._switch)
+        self._read("compiler_options", self._options)
+        self._read("command_line_arguments", self._arguments)
+        self._read("callback_url", self._callback)
+        self._read("additional_files", self._files)
 
     def submission(self, caller: str, keep_executables: bool) -> Submission:
-        scope = hashlib.sha256(caller.encode()).hexdigest()[:32]
-        return Submission(**self._values, cache_scope=scope, keep_executables=keep_executables)
+        return Submission(**self._values, cache_scope=cache_scope(caller), keep_executables=keep_executables)
 
-    @contextmanager
-    def _field(self, name: str) -> Iterator[object]:
+    def _read(self, name: str, read: Callable[[str, object], object]) -> None:
         try:
-            yield self._attributes.get(name)
+            self._values[name] = read(name, self._attributes.get(name))
         except InputError as error:
-            self.errors.setdefault(name, []).extend(error.args)
+            self.errors[name] = list(error.args)
 
-    def _find_language(self, value: object, extra: bool) -> None:
+    def _find_language(self, _: str, value: object) -> int:
         if values.is_blank(value):
             raise InputError(BLANK, "language with id  doesn't exist")
-        number = int(values.number(value))
+        number, extra = int(values.number(value)), self._values["extra"]
         catalogue = self._service.catalogue
         self._language = catalogue.by_id(extra).get(number)
         if self._language:
             catalogue.check_installed(self._language)
-            self._values |= {"language_id": number, "language_name": catalogue.name(self._language)}
-        elif number in ARCHIVED and not extra:
+            self._values["language_name"] = catalogue.name(self._language)
+            return number
+        if number in ARCHIVED and not extra:
             raise InputError(f"language with id {number} is archived and cannot be used anymore")
-        elif number in NOT_SERVED and not extra:
+        if number in NOT_SERVED and not extra:
             raise InputError(NOT_SERVED[number])
-        else:
-            raise InputError(f"language with id {number} doesn't exist")
+        raise InputError(f"language with id {number} doesn't exist")
 
     @property
     def _is_project(self) -> bool:
         return self._language is not None and self._language.kind == "project"
 
-    def _check_source(self) -> None:
-        if "source_code" in self._values and values.is_blank(self._values["source_code"]) != self._is_project:
+    def _content(self, name: str, value: object) -> bytes | None:
+        content = values.content(value, self._encoded)
+        if name == "source_code" and values.is_blank(content) != self._is_project:
             raise InputError("must be blank" if self._is_project else BLANK)
+        return content
 
     def _default(self, name: str) -> float:
         default: float = getattr(self._settings, name)
@@ -135,7 +125,7 @@ class Validation:
             raise InputError("enabling network is not allowed")
         return on
 
-    def _options(self, value: object) -> str | None:
+    def _options(self, _: str, value: object) -> str | None:
         options, allowed = values.words(value), self._settings.allowed_languages_for_compiler_options
         if values.is_blank(options):
             return options
@@ -148,13 +138,13 @@ class Validation:
             raise InputError(f"setting compiler options is only allowed for {_joined(allowed)}")
         return options
 
-    def _arguments(self, value: object) -> str | None:
+    def _arguments(self, _: str, value: object) -> str | None:
         arguments = values.words(value)
         if not values.is_blank(arguments) and not self._settings.enable_command_line_arguments:
             raise InputError("setting command line arguments is not allowed")
         return arguments
 
-    def _callback(self, value: object) -> str | None:
+    def _callback(self, _: str, value: object) -> str | None:
         if values.is_blank(value):
             return None
         if not self._settings.enable_callbacks:
@@ -163,7 +153,7 @@ class Validation:
         self._service.callbacks.targets.check_url(url)
         return url
 
-    def _files(self, value: object) -> bytes | None:
+    def _files(self, _: str, value: object) -> bytes | None:
         if values.is_blank(value):
             if self._is_project:
                 raise InputError(BLANK)

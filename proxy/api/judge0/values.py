@@ -44,13 +44,14 @@ def text(value: object) -> str | None:
 
 def words(value: object) -> str | None:
     """Options or arguments, to be split as a shell would and never expanded."""
-    line = text(value)
-    if line and len(line) > MAX_WORDS_LENGTH:
+    if not (line := text(value)):
+        return line
+    if len(line) > MAX_WORDS_LENGTH:
         raise InputError(f"is too long (maximum is {MAX_WORDS_LENGTH} characters)")
-    if line and "\0" in line:
+    if "\0" in line:
         raise InputError("must not contain a NUL character")
     try:
-        shlex.split(line or "")
+        shlex.split(line)
     except ValueError:
         raise InputError("has a quote that is not closed, or ends in a backslash") from None
     return line
