@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from contracts.plan import CORE_IMAGE
 
@@ -18,7 +18,7 @@ class SelfTest(Struct, frozen=True, forbid_unknown_fields=True):
 class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     key: str
     """The file's name without its suffix; the grading API knows the language by it."""
-    name: str
+    name: Annotated[str, Meta(min_length=1)]
     ids: tuple[int, ...] = ()
     extra_ids: tuple[int, ...] = ()
     image: str = CORE_IMAGE

@@ -1,7 +1,6 @@
 """Reading language files and image recipes: the built-in ones, then the operator's."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +10,7 @@ from contracts.errors import SetupError
 from contracts.images import Recipe
 from contracts.languages import Language
 from contracts.plan import CORE_IMAGE
+from proxy.settings.toml_files import read_toml
 
 T = TypeVar("T")
 BUILT_IN = Path(__file__).parent
@@ -20,13 +20,6 @@ class Toolchains(msgspec.Struct, frozen=True):
     languages: dict[str, Language]
     """In the order of their files, so that a later one takes over an id."""
     recipes: dict[str, Recipe]
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise SetupError(f"Cannot read {path} as TOML in UTF-8: {error}") from None
 
 
 def _convert(fields: dict[str, Any], kind: type[T], path: Path) -> T:
@@ -42,7 +35,10 @@ def _add_language(toolchains: Toolchains, path: Path) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", key):
         raise SetupError(f"{path}: the file's name must be letters and digits, with single - or _ between")
     earlier = toolchains.languages.pop(key, None)
-    fields = (msgspec.to_builtins(earlier) if earlier else {}) | _read(path) | {"key": key}
+    fields = (msgspec.to_builtins(earlier) if earlier else {}) | read_toml(path) | {"key": key}
+    for name in ("compile", "run"):
+        if "\N{NO-BREAK SPACE}" in str(fields.get(name)):
+            raise SetupError(f"{path}: `{name}` has a no-break space, which does not separate words. Retype it.")
     if isinstance(recipe := fields.get("image"), dict):
         if earlier and "docker_image" not in recipe:
             recipe.setdefault("base", earlier.image)
@@ -61,7 +57,7 @@ def _check_references(toolchains: Toolchains) -> None:
 
 
 def load_toolchains(operators_folder: str = "") -> Toolchains:
-    recipes = {path.stem: _convert(_read(path), Recipe, path) for path in sorted(BUILT_IN.glob("images/*.toml"))}
+    recipes = {path.stem: _convert(read_toml(path), Recipe, path) for path in sorted(BUILT_IN.glob("images/*.toml"))}
     toolchains = Toolchains({}, recipes)
     paths = sorted(BUILT_IN.glob("data/*.toml"))
     if operators_folder:

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from contracts.errors import SetupError
 from proxy.settings import NAMES, Settings, load
 from proxy.settings.server import ServerSettings
+from proxy.settings.toml_files import read_toml
 
 DEFAULT_CLASS = "default"
 """The one that is served at the root."""
@@ -44,10 +44,7 @@ def _texts(table: Mapping[str, Any], place: str) -> dict[str, str]:
 
 
 def read_config(path: Path) -> Config:
-    try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise SetupError(f"Cannot read {path} as TOML in UTF-8: {error}") from None
+    document = read_toml(path)
     tables: object = next((document.pop(key) for key in list(document) if key.lower() == "classes"), {})
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         raise SetupError(f"{path}: each class is a table, as in [classes.small]")
