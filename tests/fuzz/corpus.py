@@ -1,0 +1,28 @@
+"""Writes the fuzzer's first inputs, made by the server's own code: one for each layer in target.c."""
+
+import stat
+import sys
+from pathlib import Path
+
+from contracts.plan import File, Task
+from proxy.sandbox import wire
+from proxy.sandbox.script import Script, Step, _run_body
+from proxy.settings.faber import FaberSettings
+
+
+def entry(mode, path, content=b""):
+    return wire.numbers(mode, 1) + wire.text(path) + wire.numbers(len(content)) + content
+
+
+def layers():
+    files = (File("a/b/main.c", b"int main;"), File("run", b"", executable=True))
+    limits = FaberSettings().task_limits()
+    task = Task(argv=("./run", "x"), limits=limits, files=files, stdin=b"input", outputs=("a",))
+    Step(script := Script(), [task], 1000)
+    special = [entry(stat.S_IFLNK, "up", b".."), entry(stat.S_IFIFO, "a/fifo"), entry(stat.S_IFREG, "up/out")]
+    return wire.script_frames(1, script.parts()), script.parts(), _run_body(task, 1000), wire.pack(files) + special
+
+
+if __name__ == "__main__":
+    for number, parts in enumerate(layers()):
+        Path(sys.argv[1], str(number)).write_bytes(bytes([number]) + b"".join(parts))

@@ -1,0 +1,184 @@
+/* libFuzzer's way into the runner's parsing. It is linked with wire.c and files.c alone, so nothing here can
+ * mount, signal or run anything. Each message is copied to a block of its exact size, so that
+ * AddressSanitizer sees a read of one byte too many. */
+#include "runner.h"
+
+#include <dirent.h>
+#include <err.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define REQUIRE(condition) ((condition) ? (void)0 : die("not so: " #condition))
+#define UNCHANGED ((uid_t)-1) /* as an owner */
+
+static int workspace;
+
+/* In place of system.c's, which exits where libFuzzer needs a crash. */
+void die(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vwarn(format, arguments);
+    abort();
+}
+
+long checked(long result, const char *call)
+{
+    if (result < 0)
+        die("%s", call);
+    return result;
+}
+
+bool write_all(int fd, const void *data, size_t size)
+{
+    return write(fd, data, size) == (ssize_t)size;
+}
+
+static void isolated(void (*parse)(struct bytes), const char *data, size_t size)
+{
+    char *copy = memcpy(malloc(size), data, size);
+    parse((struct bytes){copy, size});
+    free(copy);
+}
+
+static void require_within(struct bytes whole, struct bytes part)
+{
+    REQUIRE(!part.size || (part.data >= whole.data && part.size <= whole.size &&
+                           (size_t)(part.data - whole.data) <= whole.size - part.size));
+}
+
+static void use_text(struct bytes whole, const char *text)
+{
+    require_within(whole, (struct bytes){text, *text ? strlen(text) + 1 : 0});
+}
+
+static void use_texts(struct bytes whole, char **texts)
+{
+    for (char **text = texts; *text; text++)
+        use_text(whole, *text);
+    free(texts);
+}
+
+static void parse_task(struct bytes bytes)
+{
+    struct reader body = reader_of(bytes);
+    struct task task = read_task(&body);
+    use_text(bytes, task.directory);
+    use_texts(bytes, task.candidates);
+    use_texts(bytes, task.argv);
+    use_texts(bytes, task.environment);
+    require_within(bytes, task.input);
+}
+
+/* The runner is root, and no mode stops it. This process is not. */
+static void open_up(int parent, const char *name)
+{
+    struct stat status;
+    must(fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW));
+    if (!S_ISLNK(status.st_mode))
+        must(fchmodat(parent, name, 0700, 0));
+    if (!S_ISDIR(status.st_mode))
+        return;
+    DIR *listing = fdopendir(must(openat(parent, name, O_DIRECTORY)));
+    for (struct dirent *entry; (entry = readdir(listing));)
+        if (strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."))
+            open_up(dirfd(listing), entry->d_name);
+    closedir(listing);
+}
+
+static void clear(void)
+{
+    struct stat above;
+    must(fstatat(workspace, "..", &above, 0));
+    static struct timespec first;
+    if (!first.tv_sec)
+        first = above.st_mtim;
+    REQUIRE(!memcmp(&first, &above.st_mtim, sizeof first)); /* nothing was made beside the workspace */
+    REQUIRE(!files_clear(workspace));
+}
+
+/* What the runner packs of the result must unpack again, as a snapshot has to. */
+static void parse_archive(struct bytes bytes)
+{
+    struct reader entries = reader_of(bytes);
+    size_t whole = 0;
+    while (entries.left) {
+        struct entry entry = read_entry(&entries);
+        use_text(bytes, entry.path);
+        require_within(bytes, entry.content);
+        whole += !entries.broken;
+    }
+    if (!whole)
+        return;
+    int error = files_unpack(workspace, reader_of(bytes), UNCHANGED);
+    REQUIRE(error || !entries.broken);
+    open_up(workspace, ".");
+
+    int archive = must(memfd_create("archive", 0));
+    REQUIRE(!files_pack(workspace, archive, UINT64_MAX, 1, 0));
+    clear();
+    size_t size = must(lseek(archive, 0, SEEK_END));
+    char *packed = malloc(size);
+    must(pread(archive, packed, size, 0));
+    REQUIRE(!files_unpack(workspace, reader_of((struct bytes){packed, size}), UNCHANGED));
+    clear();
+    free(packed);
+    close(archive);
+}
+
+static void parse_script(struct bytes bytes)
+{
+    for (struct script script = script_of(bytes); script.reader.left && !script.reader.broken;) {
+        struct operation operation = read_operation(&script);
+        if (script.reader.broken)
+            return;
+        REQUIRE(operation.tag < script.tags && script.tags <= MAX_TAGS && operation.offset < bytes.size);
+        require_within(bytes, (struct bytes){operation.body.at, operation.body.left});
+        if (operation.kind == RUN || operation.kind == PUT)
+            isolated(operation.kind == RUN ? parse_task : parse_archive, operation.body.at, operation.body.left);
+    }
+}
+
+static void parse_frames(struct bytes bytes)
+{
+    char *script = malloc(bytes.size);
+    size_t at = 0, script_size = 0;
+    for (struct header header; bytes.size - at >= sizeof header; at += header.length) {
+        memcpy(&header, bytes.data + at, sizeof header);
+        at += sizeof header;
+        if (!header_valid(header))
+            break;
+        REQUIRE(header.plan < MAX_PLANS && header.length <= MAX_COMMAND_BYTES); /* the router's two arrays */
+        if (header.length > bytes.size - at)
+            break;
+        memcpy(script + script_size, bytes.data + at, header.length);
+        script_size += header.length;
+        if (header.kind == SUBMIT)
+            isolated(parse_script, script, script_size);
+        if (header.kind != APPEND)
+            script_size = 0;
+    }
+    free(script);
+}
+
+/* The first byte says which layer the rest is, so that an inner one can change without the lengths around it. */
+int LLVMFuzzerTestOneInput(const char *data, size_t size)
+{
+    static void (*const layers[])(struct bytes) = {parse_frames, parse_script, parse_task, parse_archive};
+    if (!workspace) {
+        char path[4096];
+        REQUIRE(getuid() && getenv("FUZZ_DIR"));
+        snprintf(path, sizeof path, "%s/XXXXXX", getenv("FUZZ_DIR"));
+        REQUIRE(mkdtemp(path));
+        workspace = must(open(path, O_DIRECTORY));
+    }
+    if (size)
+        isolated(layers[(unsigned char)*data % COUNT(layers)], data + 1, size - 1);
+    return 0;
+}
