@@ -83,7 +83,7 @@ async def _submit(http: aiohttp.ClientSession, url: str, job: Job, case: Case) -
             if reply.status != 201:
                 raise _refusal(reply.status, await reply.read())
             fields = msgspec.structs.asdict(msgspec.json.decode(await reply.read(), type=_Reply, strict=False))
-    except (aiohttp.ClientError, msgspec.DecodeError) as error:
+    except (aiohttp.ClientError, msgspec.DecodeError, ValueError) as error:  # the last for a bad URL or key
         raise SetupError(f"No result came from the server: {error}") from None
     message = (fields.pop("message") or b"").decode(errors="replace")
     return Result(status=fields.pop("status_id"), message=message or None, **fields)

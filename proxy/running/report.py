@@ -1,5 +1,6 @@
 """Results as a terminal shows them. What a program wrote is never read as markup."""
 
+import os
 import sys
 from collections.abc import Sequence
 from io import BytesIO
@@ -55,7 +56,7 @@ def print_run(result: Result) -> None:
         if content:
             stream.buffer.write(content)
             stream.buffer.flush()
-            written = content if stream is sys.stderr or stream.isatty() else written
+            written = content if os.path.sameopenfile(stream.fileno(), sys.stderr.fileno()) else written
     start = "\n" if written and not written.endswith(b"\n") else ""
     parts = (_verdict(result), _cause(result), _time(result), _memory(result))
     _say(start + ", ".join(filter(None, parts)), result.status is Status.ACCEPTED)

@@ -61,6 +61,8 @@ def test_a_terminal_is_not_waited_on(run, server):
         ({"a.sh": "while :; do :; done"}, ["--time-limit", "0.05"], 1, "Time Limit Exceeded"),
         ({"a.py": "'x' * 50_000_000"}, ["--memory-limit", "20M"], 1, "Memory Limit Exceeded"),
         ({"a.sh": "true"}, ["--time-limit", "99"], 2, "--time-limit must be less than or equal to 15.0"),
+        ({"a.sh": "true"}, ["--time-limit", "nan"], 2, "expected from 0.001 to 86400"),
+        ({"a.sh": "true"}, ["--key", "a\nb"], 2, "control character"),
         ({"a.pdf": "true"}, [], 2, "The extension of a.pdf is no language's"),
     ],
 )
