@@ -186,3 +186,19 @@ class VerifyReply(Struct, frozen=True):
     ok: bool
     findings: list[Finding]
     report: GradeReply
+
+
+class ResolverCase(Struct, kw_only=True, rename="camel"):
+    run_time: float
+    correct: bool
+    input: list[Any]
+    output: Any
+    expected: Any
+    stdout: str
+    stderr: str | None
+
+
+class ResolverReply(Struct):
+    results: list[ResolverCase]
+    correct: float
+    err: str | None

@@ -1,5 +1,9 @@
 """The `judgeport` command."""
 
+import os
+import sys
+from pathlib import Path
+
 import click
 
 from proxy.cli.db import db
@@ -17,3 +21,4 @@ from proxy.cli.worker import worker
 @click.version_option(package_name="judgeport")
 def main() -> None:
     """Run and grade untrusted code in Docker sandboxes."""
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115 - uvloop aborts if it is given descriptor 0

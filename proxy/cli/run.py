@@ -1,8 +1,6 @@
 """`judgeport run`."""
 
-import os
 import signal
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +48,6 @@ def run(**asked: Any) -> None:
     from proxy.cli.run_file import run_file  # here, so that no other command loads it
 
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that it cleans up too
-    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115 - uvloop aborts if it is given descriptor 0
     try:
         statuses = {result.status for result in run_file(**asked)}
     except (InputError, SetupError, click.ClickException) as error:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from contracts.errors import InputError
-from contracts.grading import MAX_CASES, ResolverRequest, ValueComparison, Verdict
+from contracts.grading import MAX_CASES, ResolverCase, ResolverReply, ResolverRequest, ValueComparison, Verdict
 from contracts.languages import Language
 from contracts.plan import File, TaskResult
 from proxy.grading import harnesses, verdicts
@@ -38,22 +38,6 @@ class ResolverHarness(Harness, frozen=True, kw_only=True):
     suffix: str
     standard: str
     stand_in: str
-
-
-class CaseResult(msgspec.Struct, kw_only=True, rename="camel"):
-    run_time: float
-    correct: bool
-    input: list[Any]
-    output: Any
-    expected: Any
-    stdout: str
-    stderr: str | None
-
-
-class Output(msgspec.Struct):
-    results: list[CaseResult]
-    correct: float
-    err: str | None
 
 
 class _NoOutputError(Exception):
@@ -89,9 +73,9 @@ def _static_cases(file: File | None) -> list[Pair]:
     return pairs
 
 
-def _output_in(written: bytes) -> Output:
+def _output_in(written: bytes) -> ResolverReply:
     try:
-        output = msgspec.convert(values.read(written.removeprefix(codecs.BOM_UTF8)), Output)
+        output = msgspec.convert(values.read(written.removeprefix(codecs.BOM_UTF8)), ResolverReply)
     except (ValueError, msgspec.ValidationError) as error:
         raise _NoOutputError(f"{OUTPUT} cannot be used: {error}") from None
     if output.err:
@@ -99,14 +83,14 @@ def _output_in(written: bytes) -> Output:
     return output
 
 
-def _marked(results: list[CaseResult], pairs: list[Pair]) -> Output:
+def _marked(results: list[ResolverCase], pairs: list[Pair]) -> ResolverReply:
     """The student's process wrote the results, so nothing that they say of being correct is believed."""
     if len(results) != len(pairs):
         raise _NoOutputError(f"{OUTPUT} has {len(results)} results for {len(pairs)} cases")
     for result, pair in zip(results, pairs, strict=True):
         result.input, result.expected = pair
         result.correct = result.stderr is None and values.same(result.output, result.expected, ValueComparison())
-    return Output(results, sum(result.correct for result in results) / len(results), None)
+    return ResolverReply(results, sum(result.correct for result in results) / len(results), None)
 
 
 def _fault_of_the_problem(report: str) -> _NoOutputError:
@@ -149,7 +133,9 @@ class Problem:
         )
         return await asyncio.to_thread(_written, self._language, await self._session.run(code, task))
 
-    async def _resolve_standard(self, source: bytes, files: Sequence[File], trusted: bool = False) -> list[CaseResult]:
+    async def _resolve_standard(
+        self, source: bytes, files: Sequence[File], trusted: bool = False
+    ) -> list[ResolverCase]:
         """Files whose names start with _ are the author's. Others are there for any code to use."""
         standard = File(self._resolver, harnesses.render(self._language, self._harness.standard, {}).encode())
         shared = [file for file in self._files.values() if not file.path.startswith("_")]
@@ -168,14 +154,14 @@ class Problem:
             raise _fault_of_the_problem(str(error)) from None
         return [(case.input, case.expected) for case in results]
 
-    async def _judge(self) -> Output:
+    async def _judge(self) -> ResolverReply:
         pairs = [*self._static, *await self._dynamic_cases()]
         if not 0 < len(pairs) <= MAX_CASES:
             raise _fault_of_the_problem(f"They make {len(pairs)} cases, and there must be 1 to {MAX_CASES}")
         arguments_alone = File(STATIC, msgspec.json.encode([(given, None) for given, _ in pairs]))
         return await asyncio.to_thread(_marked, await self._resolve_standard(self._source, [arguments_alone]), pairs)
 
-    async def grade(self) -> bytes | Output:
+    async def grade(self) -> bytes | ResolverReply:
         """A custom resolver's file, byte for byte, or else the server's own."""
         async with self._session.turn():
             try:
@@ -183,4 +169,4 @@ class Problem:
                     return await self._resolve(self._source, list(self._files.values()))
                 return await self._judge()
             except _NoOutputError as error:
-                return Output([], 0.0, str(error))
+                return ResolverReply([], 0.0, str(error))

@@ -58,6 +58,8 @@ async def _check(
 def _validate(request: StdioRequest) -> None:
     if request.compare and request.checker:
         raise InputError("Give `compare` or `checker`, not both")
+    if request.checker and not request.checker.source.strip():
+        raise InputError("`checker.source` is empty, and so would accept every answer")
     if request.compare and request.compare.tolerance is not None and request.compare.mode != "tokens":
         raise InputError('`compare.tolerance` needs "mode": "tokens"')
     for index, case in enumerate(request.cases):

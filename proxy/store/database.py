@@ -72,6 +72,7 @@ class Database:
         self._connection: Connection | None = None
         self._writer = ThreadPoolExecutor(1, "writer")
         self._readers = ThreadPoolExecutor(READERS, "reader")
+        self._scanner = ThreadPoolExecutor(1, "scanner")
         self._pending: list[tuple[Work[Any], asyncio.Future[Any]]] = []
         self._flusher: asyncio.Task[None] | None = None
 
@@ -84,6 +85,7 @@ class Database:
             await self._flusher
         self._writer.shutdown()
         self._readers.shutdown()
+        self._scanner.shutdown()
         if self._connection:
             self._connection.close()
         self._reading.dispose()
@@ -108,12 +110,19 @@ class Database:
         return self._reading.connect()
 
     async def read(self, work: Work[T]) -> T:
+        return await self._read_in(self._readers, work)
+
+    async def scan(self, work: Work[T]) -> T:
+        """For a read of a whole table, which must not hold up those by token."""
+        return await self._read_in(self._scanner, work)
+
+    async def _read_in(self, threads: ThreadPoolExecutor, work: Work[T]) -> T:
         def run() -> T:
             with self.connect() as connection:
                 return work(connection)
 
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+            return await asyncio.get_running_loop().run_in_executor(threads, run)
         except sa.exc.DBAPIError as error:
             raise _unavailable(error) from error
 

@@ -1,9 +1,11 @@
 """Stored submissions, and the steps of their life: added, claimed, finished, called back, deleted."""
 
 import asyncio
+import operator
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any, NamedTuple
 
 import msgspec
@@ -73,10 +75,10 @@ def _selection(parts: Parts) -> sa.Select[*tuple[Any, ...]]:
     return query
 
 
-def _sizes(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
-    """For each row of the query, its token and the length of each large column."""
+def _size(query: sa.Select[*tuple[Any, ...]]) -> sa.ColumnElement[int]:
+    """Of a row's large columns together."""
     large = (column for column in query.selected_columns if isinstance(column.type, sa.LargeBinary))
-    return query.with_only_columns(row.token, *(sa.func.coalesce(sa.func.length(column), 0) for column in large))
+    return reduce(operator.add, (sa.func.coalesce(sa.func.length(column), 0) for column in large))
 
 
 def _plausible(tokens: Collection[str]) -> dict[str, list[str]]:
@@ -104,8 +106,9 @@ class SubmissionStore:
         self._ours = row.limit_class == limit_class
         wanted = row.token.in_(sa.bindparam("tokens", expanding=True))
         every_parts = [Parts(submission, filesystem) for submission in (False, True) for filesystem in (False, True)]
-        self._by_tokens = {parts: _selection(parts).where(self._ours, wanted) for parts in every_parts}
-        self._sizes = {parts: _sizes(query) for parts, query in self._by_tokens.items()}
+        self._by_tokens = queries = {parts: _selection(parts).where(self._ours, wanted) for parts in every_parts}
+        self._sizes = {parts: query.with_only_columns(row.token, _size(query)) for parts, query in queries.items()}
+        self._small = {parts: query.where(_size(query) <= sa.bindparam("most")) for parts, query in queries.items()}
         self._add_row = Prepared(ADD_ROW, database.dialect, *NEW_COLUMNS)
         self._add_submitted = Prepared(submitted.insert(), database.dialect, "token", "submission")
         self._claim = Prepared(CLAIM, database.dialect)
@@ -158,7 +161,16 @@ class SubmissionStore:
         return await self.database.read(lambda connection: [(a, b) for a, b in connection.execute(query)])
 
     async def find(self, tokens: Collection[str], parts: Parts) -> dict[str, Record]:
-        query, values = self._by_tokens[parts], _plausible(tokens)
+        return await self._find(self._by_tokens[parts], _plausible(tokens), parts)
+
+    async def find_small(self, tokens: Collection[str], parts: Parts) -> dict[str, Record]:
+        """Only records so small that all of them together make one group."""
+        most_bytes = GROUP_BYTES // max(len(tokens), 1)
+        return await self._find(self._small[parts], {**_plausible(tokens), "most": most_bytes}, parts)
+
+    async def _find(
+        self, query: sa.Select[*tuple[Any, ...]], values: Mapping[str, object], parts: Parts
+    ) -> dict[str, Record]:
         rows = await self.database.read(lambda connection: connection.execute(query, values).all())
         return {found.token: _record(found, parts) for found in rows}
 
@@ -166,7 +178,7 @@ class SubmissionStore:
         """The tokens in order, cut so that a group's records fit in memory: all together may be gigabytes."""
         query, values = self._sizes[parts], _plausible(tokens)
         rows = await self.database.read(lambda connection: connection.execute(query, values).all())
-        sizes = {token: sum(lengths) for token, *lengths in rows}
+        sizes = {found[0]: found[1] for found in rows}
         groups: list[list[str]] = [[]]
         group_bytes = 0
         for token in tokens:
@@ -185,13 +197,13 @@ class SubmissionStore:
             total = connection.execute(sa.select(sa.func.count()).where(self._ours)).scalar_one()
             return list(connection.scalars(query)), total
 
-        return await self.database.read(page)
+        return await self.database.scan(page)
 
     async def tallies(self) -> list[Tally]:
         day = (sa.cast(row.created_at, sa.BigInteger) // DAY_SECONDS).label("day")
         keys = (row.extra, row.language_id, row.status_id, day)
         query = sa.select(*keys, sa.func.count()).where(self._ours).group_by(*keys)
-        return await self.database.read(lambda connection: [Tally(*found) for found in connection.execute(query)])
+        return await self.database.scan(lambda connection: [Tally(*found) for found in connection.execute(query)])
 
     async def delete(self, tokens: Collection[str]) -> None:
         def delete(connection: Connection) -> None:
@@ -204,7 +216,7 @@ class SubmissionStore:
         """Deletes what finished that long ago, a little at a time. Unfinished work, a callback too, stays."""
         old = row.finished_at < time.time() - days * DAY_SECONDS
         query = sa.select(row.token).where(self._ours, old, row.callback_due_at.is_(None)).limit(EXPIRY_BATCH)
-        while tokens := await self.database.read(lambda connection: connection.scalars(query).all()):
+        while tokens := await self.database.scan(lambda connection: connection.scalars(query).all()):
             await self.delete(tokens)
 
     async def callbacks_due(self) -> list[tuple[str, int, float]]:

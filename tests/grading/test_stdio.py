@@ -193,6 +193,7 @@ CHECKER = {"language": "python", "source": ""}
         ([("", "")], {"compare": {"tolerance": 0.1}}, "tokens"),
         ([("", "")], {"compare": {"mode": "tokens", "tolerance": -1}}, "compare.tolerance"),
         ([("", "")], {"compare": {}, "checker": CHECKER}, "not both"),
+        ([("", "")], {"checker": CHECKER | {"source": " \n"}}, "checker.source"),
         ([("", "")], {"checker": CHECKER | {"language": "x"}}, "checker.language"),
         ([("", "")], {"checker": CHECKER | {"files": {"../x": ""}}}, "checker.files"),
         ([("", "")], {"checker": CHECKER | {"files": {"answer.txt": ""}}}, "answer.txt"),

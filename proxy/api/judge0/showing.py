@@ -31,11 +31,13 @@ async def many(
 ) -> web.Response:
     """An unknown token is a null. A large reply is sent a group at a time, and is never whole in memory."""
     store, parts = request.app[SERVICE].submissions, parts_for(names)
-    groups = await store.in_groups(tokens, parts)
+    small = await store.find_small(tokens, parts)
+    all_small = small.keys() >= set(tokens)  # as with nearly every poll, which so costs one query
+    groups = [list(tokens)] if all_small else await store.in_groups(tokens, parts)
 
     async def pieces() -> AsyncIterator[bytes]:
         for number, group in enumerate(groups):
-            found = await store.find(group, parts)
+            found = small if all_small else await store.find(group, parts)
             shown = dict(zip(found, await _shown(request, list(found.values()), names, encoded), strict=True))
             yield b"," if number else b'{"submissions":['
             yield msgspec.json.encode([shown.get(token) for token in group])[1:-1]

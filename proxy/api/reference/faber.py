@@ -6,7 +6,6 @@ from contracts import faber, grading
 from contracts.operations import Health, Info
 from proxy.api.faber import BASE
 from proxy.api.reference.operation import TEXT, Dialect, Media, Operation, Parameter, Reply, reply
-from proxy.grading import resolver
 
 
 def _error(meaning: str) -> Reply:
@@ -128,7 +127,7 @@ GRADING = _dialect(
         f"POST {BASE}/grade/resolver",
         "gradeResolver",
         "Grade with a resolver script",
-        {200: reply("The results. From a custom resolver, whatever JSON it wrote", resolver.Output)},
+        {200: reply("The results. From a custom resolver, whatever JSON it wrote", grading.ResolverReply)},
         "`files` holds `_expected_outputs.json`, or a generator and a solution, or a resolver of your own.",
         body=(grading.ResolverRequest,),
         example=SOLVED | {"func_name": "double", "files": {"_expected_outputs.json": "[[[4], 8]]"}},

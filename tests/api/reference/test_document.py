@@ -22,7 +22,6 @@ OPERATIONS = {
     for method, operation in item.items()
     if method != "servers"
 }
-NOT_API = {("GET", "/")}
 
 
 def check(name, value):
@@ -36,7 +35,7 @@ def test_the_document_has_exactly_the_routes_of_the_application():
         for route in make_app([SimpleNamespace()]).router.routes()
         if route.method != "HEAD" and not (route.name or "").startswith("playground")
     }
-    assert served - NOT_API == set(OPERATIONS)
+    assert served == set(OPERATIONS)
 
 
 async def test_the_document_that_is_served_is_valid_openapi(server):

@@ -13,7 +13,7 @@ function commandFor(path, body) {
   const words = [`curl ${quoted(new URL(path, location.href).href)}`];
   if (needsKey(path)) words.push('-H "Authorization: Bearer $JUDGEPORT_KEY"');
   // A quoted here-document expands nothing and has no limit on its size, and no line of JSON can end it.
-  if (body) words.push(`--json @- <<'END'\n{${forTerminal(members(body).join(",\n "))}}\nEND`);
+  if (body) words.push("-H 'Content-Type: application/json'", `--data-binary @- <<'END'\n{${forTerminal(members(body).join(",\n "))}}\nEND`);
   return words.join(" \\\n  ");
 }
 
