@@ -17,6 +17,7 @@ T = TypeVar("T")
 MAX_DEPTH = 200
 MAX_VALUES = 200_000
 MAX_PARTS = 100
+QUICK_BYTES = 100_000
 NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 DEPTH_CHANGE = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 
@@ -53,6 +54,11 @@ async def read(request: web.Request, allowance: Allowance) -> bytes:
     allowance.check(request.content_length or 0)
     with _malformed("whole"):
         return b"".join([allowance.spend(chunk) async for chunk in request.content.iter_any()])
+
+
+def is_large(request: web.Request) -> bool:
+    """Whether work on the body that has been read should move off the event loop."""
+    return request.content.total_bytes > QUICK_BYTES
 
 
 async def parts(request: web.Request, allowance: Allowance) -> AsyncIterator[tuple[BodyPartReader, bytes]]:

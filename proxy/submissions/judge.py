@@ -1,9 +1,6 @@
 """Taking one submission to its result."""
 
-import asyncio
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import structlog
 
@@ -16,17 +13,13 @@ from proxy.judging.program import Program
 from proxy.languages.catalogue import Catalogue
 from proxy.programs import Programs
 from proxy.settings import Settings
+from proxy.threads import compute
 
 log = structlog.get_logger()
 
-T = TypeVar("T")
 
-QUICK_BYTES = 32_000
-
-
-async def _compute(slow: bool, work: Callable[[], T]) -> T:
-    """Small work stays on the event loop, as the trip to a thread would cost more."""
-    return await asyncio.to_thread(work) if slow else work()
+QUICK_TEXT_BYTES = 32_000
+"""A longer source is searched, and a longer answer compared, in a thread."""
 
 
 class Judge:
@@ -54,8 +47,8 @@ class Judge:
     ) -> tuple[Result, Filesystem | None]:
         """Never fails: a fault of ours is the status Internal Error."""
         try:
-            slow = bool(submission.additional_files) or len(submission.source_code or b"") > QUICK_BYTES
-            code = await _compute(slow, partial(self._program, submission, language))
+            slow = bool(submission.additional_files) or len(submission.source_code or b"") > QUICK_TEXT_BYTES
+            code = await compute(partial(self._program, submission, language), slow=slow)
             with Hold() as own:
                 return await self._judge(submission, code, hold or (own if submission.number_of_runs > 1 else None))
         except (SandboxUnavailableError, InputError) as error:
@@ -73,6 +66,7 @@ class Judge:
         runs: list[Result] = []
         while len(runs) < submission.number_of_runs and (not runs or runs[-1].status is Status.ACCEPTED):
             tasks = await self._programs.run(plan, hold)
-            slow = len(submission.expected_output or b"") > QUICK_BYTES
-            runs.append(await _compute(slow, partial(judging.result_of, submission, code.language, tasks, settings)))
+            slow = len(submission.expected_output or b"") > QUICK_TEXT_BYTES
+            judged = partial(judging.result_of, submission, code.language, tasks, settings)
+            runs.append(await compute(judged, slow=slow))
         return judging.average(runs), None if tasks[-1].error else judging.filesystem_of(code, tasks[-1])

@@ -1,6 +1,5 @@
 """What the grading routes share in reading a request."""
 
-import asyncio
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,11 +14,11 @@ from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber.requests import allowed_profile
 from proxy.api.replies import RefusedError
 from proxy.grading.session import Session
+from proxy.threads import compute
 
 T = TypeVar("T")
 
 MAX_VALUES = 8_000_000
-QUICK_BYTES = 100_000
 ANY_JSON: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
 OTHER_NAMES = {"c++": "cpp", "c#": "csharp", "f#": "fsharp", "python3": "python", "js": "javascript", "golang": "go"}
 
@@ -28,9 +27,7 @@ async def read(request: web.Request, shape: type[T]) -> T:
     limit_bytes = request.app[SERVICE].settings.grading.grade_body_limit_bytes
     body = await bodies.read(request, bodies.Allowance(limit_bytes, "GRADE_BODY_LIMIT_BYTES"))
     decoder = msgspec.json.Decoder(shape)
-    if len(body) > QUICK_BYTES:
-        return await asyncio.to_thread(bodies.decode, body, decoder, MAX_VALUES)
-    return bodies.decode(body, decoder, MAX_VALUES)
+    return await compute(lambda: bodies.decode(body, decoder, MAX_VALUES), slow=bodies.is_large(request))
 
 
 def language_of(request: web.Request, name: str | int, field: str = "language", installed: bool = True) -> Language:

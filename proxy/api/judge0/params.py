@@ -1,6 +1,5 @@
 """A request's parameters as Rails gathers them: a body in any of three forms, under the query."""
 
-import asyncio
 import codecs
 import re
 from typing import Any
@@ -15,6 +14,7 @@ from proxy.api.judge0 import settings_of
 from proxy.api.replies import RefusedError
 from proxy.judging import fields
 from proxy.store.submissions import Parts
+from proxy.threads import compute
 
 Params = dict[str, Any]
 DECODER = msgspec.json.Decoder(Params)
@@ -22,12 +22,6 @@ MAX_FORM_FIELDS = 1000
 FORM_PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
 MAX_FIELD_NAMES = 100
 DEFAULT_FIELDS = [name for name in fields.ALL if name in fields.DEFAULT]
-QUICK_BYTES = 256 * 1024
-
-
-def is_large(request: web.Request) -> bool:
-    """Whether work on the body that has been read should move off the event loop."""
-    return request.content.total_bytes > QUICK_BYTES
 
 
 async def read(request: web.Request) -> Params:
@@ -39,7 +33,7 @@ async def read(request: web.Request) -> Params:
         params = {part.name or "": content async for part, content in bodies.parts(request, allowance)}
     else:
         body, kind = await bodies.read(request, allowance), request.content_type
-        params = await asyncio.to_thread(_decode, body, kind) if is_large(request) else _decode(body, kind)
+        params = await compute(lambda: _decode(body, kind), slow=bodies.is_large(request))
     return params | dict(request.query)
 
 

@@ -1,6 +1,5 @@
 """Stored submissions as replies."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
 
 import msgspec
@@ -10,6 +9,7 @@ from contracts.judge0 import Record
 from proxy.api.context import SERVICE
 from proxy.api.judge0.params import parts_for
 from proxy.judging import fields
+from proxy.threads import compute
 
 Shown = dict[str, object]
 
@@ -19,7 +19,7 @@ async def _shown(request: web.Request, records: Sequence[Record], names: list[st
         return [fields.show(record, names, encoded, request.app[SERVICE].judge.zip_of) for record in records]
 
     has_zip = "additional_files" in names and any(r.submission and r.submission.additional_files for r in records)
-    return await asyncio.to_thread(show) if has_zip or fields.FILESYSTEM in names else show()
+    return await compute(show, slow=has_zip or fields.FILESYSTEM in names)
 
 
 async def one(request: web.Request, record: Record, names: list[str], encoded: bool) -> Shown:

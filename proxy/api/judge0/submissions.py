@@ -1,6 +1,5 @@
 """The /submissions routes."""
 
-import asyncio
 import math
 import re
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from collections.abc import Sequence
 from aiohttp import web
 
 from contracts.judge0 import Record, Submission
-from proxy.api import judge0
+from proxy.api import bodies, judge0
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.judge0 import params as parameters
 from proxy.api.judge0 import path, showing
@@ -16,6 +15,7 @@ from proxy.api.judge0.params import Params
 from proxy.api.judge0.validation import Errors, Validation
 from proxy.api.replies import RefusedError, json_reply
 from proxy.judging import fields
+from proxy.threads import compute
 
 routes = web.RouteTableDef()
 
@@ -51,8 +51,8 @@ async def _validate(
         checked = (Validation(service, extra, each, encoded) for each in attributes)
         return [each.errors or each.submission(request[CALLER], keep_executables) for each in checked]
 
-    slow = parameters.is_large(request) or any(each.get("additional_files") for each in attributes)
-    return await asyncio.to_thread(validate) if slow else validate()
+    slow = bodies.is_large(request) or any(each.get("additional_files") for each in attributes)
+    return await compute(validate, slow=slow)
 
 
 @routes.post(path("submissions"))
