@@ -64,6 +64,19 @@ class Submission(Struct, frozen=True, kw_only=True):
     cache_scope: str = ""
 
 
+LIMITS: dict[str, tuple[type[float], int]] = {
+    "number_of_runs": (int, 1),
+    "cpu_time_limit": (float, 0),
+    "cpu_extra_time": (float, 0),
+    "wall_time_limit": (float, 1),
+    "memory_limit": (int, 2048),
+    "stack_limit": (int, 0),
+    "max_processes_and_or_threads": (int, 1),
+    "max_file_size": (int, 0),
+}
+"""Each limit's type and least value. Its default is the setting of that name, and its maximum has `max_` before it."""
+
+
 class Result(Struct, frozen=True, kw_only=True):
     status: Status
     stdout: bytes | None = None

@@ -2,14 +2,11 @@
 
 import msgspec
 
-from contracts.judge0 import Result, Submission
+from contracts.judge0 import LIMITS, Result, Submission
 from contracts.languages import Language
 from proxy.judging import archives
 from proxy.settings import Settings
 from proxy.submissions.judge import Judge
-
-LIMITS = """number_of_runs cpu_time_limit cpu_extra_time wall_time_limit memory_limit stack_limit
-    max_processes_and_or_threads max_file_size""".split()
 
 
 async def self_test(judge: Judge, language: Language, settings: Settings) -> Result:

@@ -9,7 +9,9 @@ from proxy.settings.values import CORES, Count, Size, Words
 
 Seconds = Annotated[float, Meta(gt=0, le=1e6)]
 SecondsOrZero = Annotated[float, Meta(ge=0, le=1e6)]
+WallSeconds = Annotated[float, Meta(ge=1, le=1e6)]
 Kilobytes = Annotated[int, Meta(ge=1, le=2**31)]
+MemoryKilobytes = Annotated[int, Meta(ge=2048, le=2**31)]
 Processes = Annotated[int, Meta(ge=1, le=100_000)]
 
 OPEN_FILES = 1024
@@ -47,10 +49,10 @@ class Judge0Settings(Struct, frozen=True, kw_only=True):
     max_cpu_time_limit: Seconds = 15.0
     cpu_extra_time: SecondsOrZero = 1.0
     max_cpu_extra_time: SecondsOrZero = 5.0
-    wall_time_limit: Annotated[float, Meta(ge=1, le=1e6)] = 10.0
-    max_wall_time_limit: Annotated[float, Meta(ge=1, le=1e6)] = 20.0
-    memory_limit: Annotated[int, Meta(ge=2048, le=2**31)] = 128_000
-    max_memory_limit: Annotated[int, Meta(ge=2048, le=2**31)] = 512_000
+    wall_time_limit: WallSeconds = 10.0
+    max_wall_time_limit: WallSeconds = 20.0
+    memory_limit: MemoryKilobytes = 128_000
+    max_memory_limit: MemoryKilobytes = 512_000
     stack_limit: Kilobytes = 64_000
     max_stack_limit: Kilobytes = 128_000
     max_processes_and_or_threads: Processes = 60
@@ -93,7 +95,7 @@ class ExtraSettings(Judge0Settings, frozen=True, kw_only=True):
     """The same settings with the higher defaults of Judge0 Extra CE."""
 
     cpu_time_limit: SecondsOrZero = 15.0
-    wall_time_limit: Annotated[float, Meta(ge=1, le=1e6)] = 20.0
+    wall_time_limit: WallSeconds = 20.0
     max_processes_and_or_threads: Processes = 100
     max_file_size: Kilobytes = 5120
     max_max_file_size: Kilobytes = 20480

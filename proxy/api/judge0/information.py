@@ -8,12 +8,12 @@ from importlib.metadata import metadata
 
 from aiohttp import web
 
-from contracts.judge0 import Status
+from contracts.judge0 import LIMITS, Status
 from contracts.plan import KIB
 from proxy.api import judge0
 from proxy.api.context import SERVICE
 from proxy.api.judge0 import machine, path
-from proxy.api.judge0.validation import LIMITS, PER_PROCESS
+from proxy.api.judge0.validation import PER_PROCESS
 from proxy.api.replies import json_reply
 from proxy.judging.fields import status_of, timestamp
 from proxy.store.submissions import DAY_SECONDS

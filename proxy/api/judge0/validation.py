@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from contracts.errors import InputError
-from contracts.judge0 import Submission
+from contracts.judge0 import LIMITS, Submission
 from contracts.languages import Language
 from proxy.api.access import cache_scope
 from proxy.api.judge0 import values
@@ -20,17 +20,6 @@ Errors = dict[str, list[str]]
 
 STOCK = Judge0Settings()
 BLANK = "can't be blank"
-LIMITS: dict[str, tuple[Callable[[float], float], int, str]] = {
-    "number_of_runs": (int, 1, "greater than 0"),
-    "cpu_time_limit": (float, 0, "greater than or equal to 0"),
-    "cpu_extra_time": (float, 0, "greater than or equal to 0"),
-    "wall_time_limit": (float, 1, "greater than or equal to 1"),
-    "memory_limit": (int, 2048, "greater than or equal to 2048"),
-    "stack_limit": (int, 0, "greater than or equal to 0"),
-    "max_processes_and_or_threads": (int, 1, "greater than 0"),
-    "max_file_size": (int, 0, "greater than or equal to 0"),
-}
-"""Each limit's type, its least value, and Judge0's words for that."""
 PER_PROCESS = ("enable_per_process_and_thread_time_limit", "enable_per_process_and_thread_memory_limit")
 
 
@@ -106,13 +95,14 @@ class Validation:
         return default
 
     def _limit(self, name: str, value: object) -> float:
-        kind, least, in_words = LIMITS[name]
+        kind, least = LIMITS[name]
         most: float = getattr(self._settings, f"max_{name}")
         if values.is_blank(value):
             return kind(min(self._default(name), most))
         number = kind(values.number(value))
         if number < least:
-            raise InputError(f"must be {in_words}")
+            is_count = kind is int and least == 1
+            raise InputError("must be greater than 0" if is_count else f"must be greater than or equal to {least}")
         if number > most:
             raise InputError(f"must be less than or equal to {most}")
         return number
