@@ -132,9 +132,9 @@ class SubmissionPage(BatchReply, frozen=True):
     meta: Paging
 
 
-class Judge0Error(Struct, frozen=True):
-    error: str
+class Judge0Error(Struct, frozen=True, kw_only=True):
     status: int | UnsetType = UNSET
+    error: str
 
 
 class About(Struct, frozen=True):

@@ -8,6 +8,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from contracts.errors import SandboxUnavailableError
+from contracts.operations import CacheUse, Health, Info, Profiles, SlotUse
 from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.replies import json_reply
@@ -23,13 +24,13 @@ HEALTH_SECONDS = 3
 async def health(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     if service.drain.draining:
-        return json_reply({"status": "shutting_down", "version": VERSION}, 503)
+        return json_reply(Health("shutting_down", VERSION), 503)
     try:
         await asyncio.wait_for(service.engine.check(), HEALTH_SECONDS)
     except (SandboxUnavailableError, TimeoutError) as error:
         cause = str(error) or "The sandbox container is still starting"
-        return json_reply({"status": "unavailable", "version": VERSION, "error": cause}, 503)
-    return json_reply({"status": "ok", "version": VERSION})
+        return json_reply(Health("unavailable", VERSION, cause), 503)
+    return json_reply(Health("ok", VERSION))
 
 
 @routes.get(f"{BASE}/info")
@@ -42,20 +43,15 @@ async def info(request: web.Request) -> web.Response:
         "workspace_max_bytes": server.workspace_max_bytes,
     }
     return json_reply(
-        {
-            "version": VERSION,
-            "class": service.name,
-            "classes": [each.name for each in request.app[IN_VIEW]],
-            "limits": limits,
-            "profiles": {"default": faber.default_sandbox_profile, "allowed": faber.allowed_sandbox_profiles},
-            "cache": {
-                "enabled": cache.max_bytes > 0,
-                "entries": len(cache),
-                "bytes": cache.size_bytes,
-                "hits": cache.hits,
-            },
-            "slots": {"total": service.slots.total, "in_use": service.slots.in_use},
-        }
+        Info(
+            version=VERSION,
+            limit_class=service.name,
+            classes=[each.name for each in request.app[IN_VIEW]],
+            limits=limits,
+            profiles=Profiles(faber.default_sandbox_profile, list(faber.allowed_sandbox_profiles)),
+            cache=CacheUse(enabled=cache.max_bytes > 0, entries=len(cache), bytes=cache.size_bytes, hits=cache.hits),
+            slots=SlotUse(service.slots.total, service.slots.in_use),
+        )
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from contracts.judge0 import Record, Result, Status, Submission
+from contracts.judge0_wire import LanguageName, StatusReply
 
 ALL = """source_code language_id stdin expected_output stdout status_id created_at finished_at time memory stderr
     token number_of_runs cpu_time_limit cpu_extra_time wall_time_limit memory_limit stack_limit
@@ -23,8 +24,8 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def status_of(status: Status) -> dict[str, object]:
-    return {"id": status.value, "description": status.description}
+def status_of(status: Status) -> StatusReply:
+    return StatusReply(status, status.description)
 
 
 def _decimal(seconds: float) -> str:
@@ -38,7 +39,7 @@ def _raw(record: Record, name: str) -> object:
     if name == "status_id":
         return record.result.status.value
     if name == "language" and record.submission:
-        return {"id": record.submission.language_id, "name": record.submission.language_name}
+        return LanguageName(record.submission.language_id, record.submission.language_name)
     if name in Result.__struct_fields__:
         return getattr(record.result, name)
     return getattr(record.submission if name in OF_SUBMISSION else record, name)

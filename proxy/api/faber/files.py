@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from aiohttp import hdrs, web
 
+from contracts.faber import FileListing
 from proxy.api import bodies
 from proxy.api.context import SERVICE
 from proxy.api.faber import BASE
@@ -40,7 +41,7 @@ async def upload(request: web.Request) -> web.Response:
 
 @routes.get(f"{BASE}/file")
 async def listing(request: web.Request) -> web.Response:
-    return json_reply({"files": await request.app[SERVICE].files.listing()})
+    return json_reply(FileListing(await request.app[SERVICE].files.listing()))
 
 
 @routes.get(f"{BASE}/file/{{id}}")

@@ -2,13 +2,12 @@
 
 from aiohttp import web
 
+from contracts.judge0_wire import Judge0Error
 from proxy.api import access
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.replies import RefusedError, json_reply
 from proxy.settings.judge0 import Judge0Settings
 from proxy.settings.server import AccessSettings
-
-NOT_FOUND = "Not Found"
 
 
 def is_extra(request: web.Request) -> bool:
@@ -44,8 +43,8 @@ def authorize(request: web.Request) -> None:
 def refuse(refusal: RefusedError) -> web.Response:
     """Where Judge0 sends an empty body, or one by the Accept header, this always says why."""
     if refusal.status in (404, 405):
-        return json_reply({"status": 404, "error": NOT_FOUND}, 404)
+        return json_reply(Judge0Error(status=404, error="Not Found"), 404)
     message = str(refusal).encode(errors="replace").decode()  # it may quote bytes that are not UTF-8
     if refusal.code.startswith("malformed"):
-        return json_reply({"status": 400, "error": message}, 400)
-    return json_reply({"error": message}, refusal.status)
+        return json_reply(Judge0Error(status=400, error=message), 400)
+    return json_reply(Judge0Error(error=message), refusal.status)

@@ -9,6 +9,7 @@ from importlib.metadata import metadata
 from aiohttp import web
 
 from contracts.judge0 import LIMITS, Status
+from contracts.judge0_wire import About, Workers
 from contracts.plan import KIB
 from proxy.api import judge0
 from proxy.api.context import SERVICE
@@ -44,12 +45,12 @@ async def version(request: web.Request) -> web.Response:
 @routes.get(path("about"))
 async def about(request: web.Request) -> web.Response:
     return json_reply(
-        {
-            "version": _version(request),
-            "homepage": f"{PRODUCT}, which serves Judge0's API and is not Judge0",
-            "source_code": PRODUCT,
-            "maintainer": "The judgeport maintainers",
-        }
+        About(
+            version=_version(request),
+            homepage=f"{PRODUCT}, which serves Judge0's API and is not Judge0",
+            source_code=PRODUCT,
+            maintainer="The judgeport maintainers",
+        )
     )
 
 
@@ -106,8 +107,16 @@ async def system_info(request: web.Request) -> web.Response:
 async def workers(request: web.Request) -> web.Response:
     queue = request.app[SERVICE].queue
     force = await queue.workforce()
-    counts = {"available": force.available, "idle": force.available - force.working, "working": force.working}
-    return json_reply([{"queue": _version(request), "size": queue.size, **counts, "paused": 0, "failed": force.failed}])
+    counts = Workers(
+        queue=_version(request),
+        size=queue.size,
+        available=force.available,
+        idle=force.available - force.working,
+        working=force.working,
+        paused=0,
+        failed=force.failed,
+    )
+    return json_reply([counts])
 
 
 @routes.get(path("statistics"))

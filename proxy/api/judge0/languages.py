@@ -4,6 +4,7 @@ import shlex
 
 from aiohttp import web
 
+from contracts.judge0_wire import LanguageDetails, LanguageName, ListedLanguage
 from contracts.languages import Language
 from proxy.api import judge0
 from proxy.api.context import SERVICE
@@ -35,13 +36,13 @@ def _command(text: str | None) -> str | None:
 
 @routes.get(path("languages"))
 async def active(request: web.Request) -> web.Response:
-    return json_reply([{"id": number, "name": name} for number, name in _names(request, archived=False).items()])
+    return json_reply([LanguageName(number, name) for number, name in _names(request, archived=False).items()])
 
 
 @routes.get(path("languages/all"))
 async def every(request: web.Request) -> web.Response:
     installed, names = _installed(request), _names(request, archived=True)
-    return json_reply([{"id": key, "name": name, "is_archived": key not in installed} for key, name in names.items()])
+    return json_reply([ListedLanguage(key, name, is_archived=key not in installed) for key, name in names.items()])
 
 
 @routes.get(path("languages/{id:[0-9]{1,12}}"))
@@ -51,12 +52,12 @@ async def one(request: web.Request) -> web.Response:
         raise web.HTTPNotFound
     language = _installed(request).get(number)
     return json_reply(
-        {
-            "id": number,
-            "name": name,
-            "is_archived": language is None,
-            "source_file": language and language.source_file,
-            "compile_cmd": language and _command(language.compile),
-            "run_cmd": language and _command(language.run),
-        }
+        LanguageDetails(
+            number,
+            name,
+            is_archived=language is None,
+            source_file=language.source_file if language else None,
+            compile_cmd=_command(language.compile) if language else None,
+            run_cmd=_command(language.run) if language else None,
+        )
     )

@@ -6,6 +6,7 @@ import msgspec
 from aiohttp import web
 
 from contracts.judge0 import Record
+from contracts.judge0_wire import Paging
 from proxy.api.context import SERVICE
 from proxy.api.judge0.params import parts_for
 from proxy.judging import fields
@@ -27,7 +28,7 @@ async def one(request: web.Request, record: Record, names: list[str], encoded: b
 
 
 async def many(
-    request: web.Request, tokens: Sequence[str], names: list[str], encoded: bool, meta: object = None
+    request: web.Request, tokens: Sequence[str], names: list[str], encoded: bool, meta: Paging | None = None
 ) -> web.Response:
     """An unknown token is a null. A large reply is sent a group at a time, and is never whole in memory."""
     store, parts = request.app[SERVICE].submissions, parts_for(names)

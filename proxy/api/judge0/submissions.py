@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from aiohttp import web
 
 from contracts.judge0 import Record, Submission
+from contracts.judge0_wire import FieldErrors, Paging, Token
 from proxy.api import bodies, judge0
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.judge0 import params as parameters
 from proxy.api.judge0 import path, showing
 from proxy.api.judge0.params import Params
-from proxy.api.judge0.validation import Errors, Validation
+from proxy.api.judge0.validation import Validation
 from proxy.api.replies import RefusedError, json_reply
 from proxy.judging import fields
 from proxy.threads import compute
@@ -44,10 +45,10 @@ def _check_batch(request: web.Request, size: int) -> None:
 
 async def _validate(
     request: web.Request, params: Params, attributes: Sequence[Params], keep_executables: bool = False
-) -> list[Submission | Errors]:
+) -> list[Submission | FieldErrors]:
     service, extra, encoded = request.app[SERVICE], judge0.is_extra(request), parameters.flag(params, "base64_encoded")
 
-    def validate() -> list[Submission | Errors]:
+    def validate() -> list[Submission | FieldErrors]:
         checked = (Validation(service, extra, each, encoded) for each in attributes)
         return [each.errors or each.submission(request[CALLER], keep_executables) for each in checked]
 
@@ -69,7 +70,7 @@ async def create(request: web.Request) -> web.Response:
         return json_reply(submission, 422)
     async with service.drain.work():
         if not wait:
-            return json_reply({"token": (await service.queue.submit([submission]))[0]}, 201)
+            return json_reply(Token((await service.queue.submit([submission]))[0]), 201)
         record = await service.queue.submit_and_wait(submission)
     shown = await showing.one(request, record, names, parameters.flag(params, "base64_encoded"))
     # Judge0 answers text that is not ASCII with the token, asked for or not, so that the client
@@ -94,7 +95,7 @@ async def create_batch(request: web.Request) -> web.Response:
         return json_reply(checked, 422)
     async with service.drain.work():
         tokens = iter(await service.queue.submit(valid))
-    return json_reply([{"token": next(tokens)} if isinstance(each, Submission) else each for each in checked], 201)
+    return json_reply([Token(next(tokens)) if isinstance(each, Submission) else each for each in checked], 201)
 
 
 @routes.get(path("submissions/batch"))
@@ -157,11 +158,11 @@ async def index(request: web.Request) -> web.Response:
     size = min(size, MAX_PER_PAGE)
     tokens, total = await request.app[SERVICE].submissions.page((page - 1) * size, size)
     pages = max(math.ceil(total / size), 1) if size else 1
-    meta = {
-        "current_page": page,
-        "next_page": page + 1 if page < pages else None,
-        "prev_page": page - 1 or None,
-        "total_pages": pages,
-        "total_count": total,
-    }
+    meta = Paging(
+        current_page=page,
+        next_page=page + 1 if page < pages else None,
+        prev_page=page - 1 or None,
+        total_pages=pages,
+        total_count=total,
+    )
     return await showing.many(request, tokens, names, parameters.flag(params, "base64_encoded"), meta)

@@ -5,6 +5,7 @@ from typing import Any
 
 from contracts.errors import InputError
 from contracts.judge0 import LIMITS, Submission
+from contracts.judge0_wire import FieldErrors
 from contracts.languages import Language
 from proxy.api.access import cache_scope
 from proxy.api.judge0 import values
@@ -15,8 +16,6 @@ from proxy.judging.program import program_of
 from proxy.languages.catalogue import NOT_SERVED
 from proxy.service.service import Service
 from proxy.settings.judge0 import Judge0Settings
-
-Errors = dict[str, list[str]]
 
 STOCK = Judge0Settings()
 BLANK = "can't be blank"
@@ -29,7 +28,7 @@ def _joined(names: tuple[str, ...]) -> str:
 
 class Validation:
     def __init__(self, service: Service, extra: bool, attributes: Params, encoded: bool) -> None:
-        self.errors: Errors = {}
+        self.errors: FieldErrors = {}
         self._service = service
         self._settings = service.settings.catalogue(extra)
         self._attributes = attributes
