@@ -1,5 +1,8 @@
 """Failures that cross layers. Each message is written for the person who will read it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SetupError(Exception):
     """The operator has to fix something before a command can go on."""
@@ -20,3 +23,12 @@ class InputError(Exception):
 class QueueFullError(Exception):
     def __init__(self) -> None:
         super().__init__("queue is full")
+
+
+@contextmanager
+def naming(field: str) -> Iterator[None]:
+    """An InputError from the block says which field of the request it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"`{field}`: {error}") from None

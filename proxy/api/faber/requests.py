@@ -1,10 +1,9 @@
 """An /execute request as a plan."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 
-from contracts.errors import InputError
+from contracts.errors import InputError, naming
 from contracts.faber import Blob, ExecuteRequest, TaskRequest
 from contracts.paths import MAX_NAME_BYTES, check_distinct, workspace_path
 from contracts.plan import KIB, MIB, File, Limits, Plan, Profile, Task
@@ -54,14 +53,6 @@ def allowed_profile(name: str | None, settings: FaberSettings, field: str) -> Pr
     if profile not in settings.allowed_sandbox_profiles:
         raise RefusedError(422, "profile_not_allowed", f"`{field}`: {profile} is not in ALLOWED_SANDBOX_PROFILES")
     return profile
-
-
-@contextmanager
-def naming(field: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"`{field}`: {error}") from None
 
 
 def _check_strings(field: str, values: Iterable[str], max_bytes: int = MAX_ARGUMENT_BYTES) -> int:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import msgspec
 from aiohttp import web
 
-from contracts.errors import InputError
+from contracts.errors import InputError, naming
 from contracts.grading import FunctionCase, FunctionRequest
 from contracts.languages import Language
 from proxy.api import bodies
@@ -53,13 +53,12 @@ def _from_raw_editor(side: dict[str, Any] | str, field: str) -> dict[str, Any] |
     if isinstance(side, dict):
         return side
     try:
-        value = bodies.decode(side.encode(), ANY_JSON, MAX_VALUES)
+        with naming(field):
+            value = bodies.decode(side.encode(), ANY_JSON, MAX_VALUES)
     except RefusedError as refusal:
         if refusal.status == 400:
             return side
         raise
-    except InputError as error:
-        raise InputError(f"`{field}`: {error}") from None
     if not isinstance(value, dict):
         raise InputError(f"`{field}` must be a JSON object")
     return value

@@ -11,17 +11,12 @@ from aiohttp import web
 from contracts.errors import InputError
 from proxy.api import bodies
 from proxy.api.judge0 import settings_of
-from proxy.api.replies import RefusedError
-from proxy.judging import fields
-from proxy.store.submissions import Parts
 from proxy.threads import compute
 
 Params = dict[str, Any]
 DECODER = msgspec.json.Decoder(Params)
 MAX_FORM_FIELDS = 1000
 FORM_PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
-MAX_FIELD_NAMES = 100
-DEFAULT_FIELDS = [name for name in fields.ALL if name in fields.DEFAULT]
 
 
 async def read(request: web.Request) -> Params:
@@ -59,18 +54,3 @@ def text_of(value: object) -> str:
 def flag(params: Params, name: str) -> bool:
     """As in Judge0, only the string `true` counts."""
     return text_of(params.get(name)) == "true"
-
-
-def requested_fields(params: Params) -> list[str]:
-    if "fields" not in params:
-        return DEFAULT_FIELDS
-    names = [name for word in text_of(params.get("fields")).split(",", MAX_FIELD_NAMES) if (name := word.strip())]
-    known = (*fields.ALL, *fields.BY_NAME_ONLY)
-    if invalid := [name[:80] for name in names if name not in (*known, "*")]:
-        raise RefusedError(400, "bad_request", f"invalid fields: [{', '.join(invalid)}]")
-    wanted = {*names, *(fields.ALL if "*" in names else ())} or set(fields.DEFAULT)
-    return [name for name in known if name in wanted]
-
-
-def parts_for(names: list[str]) -> Parts:
-    return Parts(submission=not fields.OF_SUBMISSION.isdisjoint(names), filesystem=fields.FILESYSTEM in names)

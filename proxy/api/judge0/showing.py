@@ -1,4 +1,4 @@
-"""Stored submissions as replies."""
+"""Stored submissions as replies, with the fields that were asked for."""
 
 from collections.abc import AsyncIterator, Sequence
 
@@ -8,11 +8,30 @@ from aiohttp import web
 from contracts.judge0 import Record
 from contracts.judge0_wire import Paging
 from proxy.api.context import SERVICE
-from proxy.api.judge0.params import parts_for
+from proxy.api.judge0.params import Params, text_of
+from proxy.api.replies import RefusedError
 from proxy.judging import fields
+from proxy.store.submissions import Parts
 from proxy.threads import compute
 
 Shown = dict[str, object]
+MAX_FIELD_NAMES = 100
+DEFAULT_FIELDS = [name for name in fields.ALL if name in fields.DEFAULT]
+
+
+def requested_fields(params: Params) -> list[str]:
+    if "fields" not in params:
+        return DEFAULT_FIELDS
+    names = [name for word in text_of(params.get("fields")).split(",", MAX_FIELD_NAMES) if (name := word.strip())]
+    known = (*fields.ALL, *fields.BY_NAME_ONLY)
+    if invalid := [name[:80] for name in names if name not in (*known, "*")]:
+        raise RefusedError(400, "bad_request", f"invalid fields: [{', '.join(invalid)}]")
+    wanted = {*names, *(fields.ALL if "*" in names else ())} or set(fields.DEFAULT)
+    return [name for name in known if name in wanted]
+
+
+def parts_for(names: list[str]) -> Parts:
+    return Parts(submission=not fields.OF_SUBMISSION.isdisjoint(names), filesystem=fields.FILESYSTEM in names)
 
 
 async def _shown(request: web.Request, records: Sequence[Record], names: list[str], encoded: bool) -> list[Shown]:

@@ -64,7 +64,7 @@ async def create(request: web.Request) -> web.Response:
     wait = parameters.flag(params, "wait")
     if wait and not judge0.settings_of(request).enable_wait_result:
         raise _bad_request("wait not allowed")
-    names = parameters.requested_fields(params)
+    names = showing.requested_fields(params)
     (submission,) = await _validate(request, params, [params], fields.FILESYSTEM in names)
     if not isinstance(submission, Submission):
         return json_reply(submission, 422)
@@ -104,13 +104,13 @@ async def read_batch(request: web.Request) -> web.Response:
     listed = (request.headers.get("tokens") or parameters.text_of(params.get("tokens"))).strip().rstrip(",")
     _check_batch(request, listed.count(",") + 1 if listed else 0)
     tokens = [token.strip().lower() for token in listed.split(",")]
-    names = parameters.requested_fields(params)
+    names = showing.requested_fields(params)
     return await showing.many(request, tokens, names, parameters.flag(params, "base64_encoded"))
 
 
 async def _find(request: web.Request, names: list[str]) -> Record:
     token = request.match_info["token"].lower()
-    if not (record := (await request.app[SERVICE].submissions.find([token], parameters.parts_for(names))).get(token)):
+    if not (record := (await request.app[SERVICE].submissions.find([token], showing.parts_for(names))).get(token)):
         raise web.HTTPNotFound
     return record
 
@@ -118,7 +118,7 @@ async def _find(request: web.Request, names: list[str]) -> Record:
 @routes.get(ONE)
 async def read(request: web.Request) -> web.Response:
     params = await parameters.read(request)
-    names = parameters.requested_fields(params)
+    names = showing.requested_fields(params)
     record = await _find(request, names)
     return json_reply(await showing.one(request, record, names, parameters.flag(params, "base64_encoded")))
 
@@ -127,7 +127,7 @@ async def read(request: web.Request) -> web.Response:
 async def delete(request: web.Request) -> web.Response:
     judge0.authorize(request)
     _check_maintenance(request)
-    names = parameters.requested_fields(await parameters.read(request))
+    names = showing.requested_fields(await parameters.read(request))
     if not judge0.settings_of(request).enable_submission_delete:
         raise _bad_request("delete not allowed")
     record = await _find(request, names)
@@ -149,7 +149,7 @@ def _leading_integer(params: Params, name: str, default: int) -> int:
 async def index(request: web.Request) -> web.Response:
     judge0.authorize(request)
     params = await parameters.read(request)
-    names = parameters.requested_fields(params)
+    names = showing.requested_fields(params)
     page, size = _leading_integer(params, "page", 1), _leading_integer(params, "per_page", 20)
     if page < 1:
         raise _bad_request(f"invalid page: {page}")

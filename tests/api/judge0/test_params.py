@@ -5,7 +5,7 @@ from urllib.parse import quote, quote_plus, urlencode
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proxy.api.judge0 import params
+from proxy.api.judge0 import params, showing
 from proxy.judging import fields
 
 FORM = "application/x-www-form-urlencoded"
@@ -24,4 +24,4 @@ def test_a_long_value_is_never_cut_within_an_escape(plain, rest):
 
 @given(st.lists(st.sampled_from(fields.ALL), min_size=1, max_size=40), st.sampled_from([",", ", ", ",,", " ,\r\n"]))
 def test_fields_come_once_each_in_one_order_however_they_are_listed(names, comma):
-    assert params.requested_fields({"fields": comma.join(names)}) == [name for name in fields.ALL if name in names]
+    assert showing.requested_fields({"fields": comma.join(names)}) == [name for name in fields.ALL if name in names]
