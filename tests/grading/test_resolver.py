@@ -16,7 +16,8 @@ STUDENTS = {
     "python": "def add(a, b):\n    print('é', a)\n    if a < 0:\n        raise ValueError('negative')\n"
     "    return a + b + (a == 5)\n",
     "csharp": 'public class Solution {\n    public int Add(int a, int b) {\n    Console.WriteLine($"é {a}");\n'
-    '    return a < 0 ? throw new Exception("negative") : a + b + (a == 5 ? 1 : 0);\n} }',
+    '    return a < 0 ? throw new Exception("negative") : a + b + (a == 5 ? 1 : 0);\n} }\n'
+    "class Program { static void Main() { } }",
 }
 DYNAMIC = {
     "python": {
