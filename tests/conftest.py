@@ -26,7 +26,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the tests that need other images or PostgreSQL")
+    parser.addoption("--all", action="store_true", help="also run the tests that are slow or need more than core")
     parser.addoption("--emulated", action="store_true", help="the engine is under emulation, and so is slow")
 
 

@@ -48,6 +48,7 @@ async def name():
                 await docker.images.delete(image["RepoTags"][0], force=True)
 
 
+@pytest.mark.all
 async def test_a_server_takes_up_a_new_image_and_keeps_the_last_good_one(name, serve, tmp_path):
     def write(version, prepare):
         (tmp_path / f"{name}.toml").write_text(

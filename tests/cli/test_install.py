@@ -32,7 +32,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.all)])
 async def test_an_installed_judgeport_serves_a_request(tmp_path, package):
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache"))
     run(UV, "venv", "--python", sys.executable, "environment", cwd=tmp_path)

@@ -139,6 +139,7 @@ async def test_a_case_is_judged_on_all_its_output_but_shows_only_its_share(small
     assert [(case["stdout"], case["truncated"]) for case in reply["cases"]] == [("x" * 5000, True)] * 2
 
 
+@pytest.mark.all
 async def test_a_thousand_cases_keep_their_order(server):
     cases = [(f"{number} 1", f"{number + (number % 7 > 0)} é") for number in range(1000)]
     reply = await stdio(server, ADD_IN_C, *cases, language="c")

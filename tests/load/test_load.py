@@ -22,7 +22,7 @@ async def load(folder, url, *arguments):
     return process.returncode, printed, json.loads((folder / "load.json").read_text())
 
 
-@pytest.mark.parametrize("scenario", ["hello", "contest", "classroom"])
+@pytest.mark.parametrize("scenario", ["hello", "contest", pytest.param("classroom", marks=pytest.mark.all)])
 @pytest.mark.parametrize("path", ["", "/api/v1"], ids=["judge0", "faber"])
 async def test_every_answer_of_ours_is_right(server, tmp_path, scenario, path):
     arguments = ("--scenario", scenario, "--concurrency", 1, "--seconds", 1)

@@ -17,6 +17,7 @@ async def workers(server):
     return (await server.call("GET", "/workers"))[0]
 
 
+@pytest.mark.all
 async def test_500_submissions_outlive_kill_9(serve_on_each):
     server = await serve_on_each(COUNT=2, ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_MAX_TRIES=10)
     async with listening() as listener:
@@ -87,6 +88,7 @@ async def test_a_submission_finishes_after_its_client_hangs_up(serve_on_each):
     assert (await run(server, code("true")))["status_id"] == j.ACCEPTED
 
 
+@pytest.mark.all
 async def test_only_crashes_count_against_a_submission(serve):
     """On SQLite alone: only there does a restart put the status back, which shows when a new attempt has begun."""
     server = await serve(COUNT=1, SHUTDOWN_TIMEOUT_MS=0, AUTHZ_TOKEN="admin", **j.PATIENT)

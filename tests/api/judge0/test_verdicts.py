@@ -73,6 +73,7 @@ async def test_a_java_class_may_have_any_name(server, source):
     assert result["stdout"] == "ok", result
 
 
+@pytest.mark.all
 async def test_40_java_programs_at_once_are_all_accepted(server):
     programs = [code(f"public class Main {{ {JAVA_MAIN % n} }}", j.JAVA, expected_output=str(n)) for n in range(40)]
     results = await j.finished(server, await asyncio.gather(*(j.submit(server, program) for program in programs)))
