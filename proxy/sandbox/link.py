@@ -55,6 +55,7 @@ class Link:
     async def exchange(self, plan: int, channel: Channel, script: wire.Parts, ends_plan: bool) -> Replies:
         """Runs a script. A long one goes in bursts, so that other plans' frames pass in between."""
         channel.answered.clear()
+        self._check(channel)
         channel.complaint = ""
         for count, frame in enumerate(wire.script_frames(plan, script, ends_plan), 1):
             self._check(channel)

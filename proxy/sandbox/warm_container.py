@@ -93,14 +93,14 @@ class WarmContainer(Container):
                 return plan, channel
         return self._open_plan()
 
-    def give_back(self, plan: int, channel: Channel, renewed: bool) -> None:
-        """The runner makes the sandbox anew before it reads the next script, so it can be taken at once."""
+    def give_back(self, plan: int, channel: Channel, used: bool) -> None:
+        """The runner makes a used sandbox anew before it reads the next script, so it can be taken at once."""
         if channel.closed.is_set():
             return
         if len(self._spares) >= MOST_SPARES:
             self.link.post(wire.frame(Command.CLOSE, plan))
             return
-        if not renewed:
+        if used:
             self.link.post(wire.frame(Command.SUBMIT, plan, tag=True))
         self._spares.append((plan, channel))
         self.replenish()

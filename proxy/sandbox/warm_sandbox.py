@@ -36,14 +36,14 @@ class WarmSandbox(Sandbox):
         super().__init__(container.id)
         self._container = container
         self._plan, self._channel = container.take_plan()
-        self._busy = self._renewed = False
+        self._busy = self._used = False
         self._unclaimed: SnapshotInContainer | None = None
 
     async def close(self) -> None:
         if self._busy:
             await self._kill()
         else:
-            self._container.give_back(self._plan, self._channel, self._renewed)
+            self._container.give_back(self._plan, self._channel, self._used)
         if self._unclaimed:
             self._unclaimed.drop()
 
@@ -59,7 +59,7 @@ class WarmSandbox(Sandbox):
     async def _exchange(self, script: Script, deadline_ms: int = 0) -> Replies:
         self._busy = True
         replies = await exchange(self._container, self._plan, self._channel, script, deadline_ms)
-        self._busy, self._renewed = False, script.ends_plan
+        self._busy, self._used = False, not script.ends_plan
         return replies
 
     async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:

@@ -158,8 +158,14 @@ class Database:
                 yield connection
         else:
             self._connection = self._connection or self._writing.connect()
-            with self._connection.begin():
-                yield self._connection
+            try:
+                with self._connection.begin():
+                    yield self._connection
+            except Exception:  # a commit that failed may have left its transaction open
+                self._connection.invalidate()
+                self._connection.close()
+                self._connection = None
+                raise
 
     def _commit(self, works: list[Work[Any]]) -> list[Any]:
         """A result or an exception for each work. One that fails takes no other with it."""

@@ -3,7 +3,8 @@
 SQLAlchemy still writes their SQL. Its work around each execution took more CPU than the database did.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,12 +19,21 @@ class Prepared:
         self._sql = compiled.string
         self._constants = compiled.params
 
-    def run(self, connection: Connection, values: Mapping[str, object]) -> Any:
-        """Returns the cursor."""
-        cursor = connection.connection.cursor()
-        failure = connection.dialect.loaded_dbapi.Error
+    @staticmethod
+    @contextmanager
+    def _cursor(connection: Connection) -> Iterator[Any]:
         try:
-            cursor.execute(self._sql, {**self._constants, **values})
-        except failure as error:
+            yield connection.connection.cursor()
+        except connection.dialect.loaded_dbapi.Error as error:
             raise sa.exc.DBAPIError(None, None, error) from error
-        return cursor
+
+    def run(self, connection: Connection, *rows: Mapping[str, object]) -> int:
+        """Returns how many rows it changed."""
+        with self._cursor(connection) as cursor:
+            cursor.executemany(self._sql, [{**self._constants, **row} for row in rows])
+            return int(cursor.rowcount)
+
+    def scalar(self, connection: Connection, values: Mapping[str, object]) -> Any:
+        with self._cursor(connection) as cursor:
+            found = cursor.execute(self._sql, {**self._constants, **values}).fetchall()
+            return found[0][0] if found else None

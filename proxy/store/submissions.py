@@ -115,11 +115,15 @@ class SubmissionStore:
         self._finish = Prepared(THIS_ATTEMPT, database.dialect, *FINISHED_COLUMNS)
 
     def insert(self, connection: Connection, news: Sequence[New]) -> None:
-        for token, batch, created_at, asked in news:
-            callback_status = PENDING if asked.callback_url else None
-            values = (self.limit_class, token, batch, created_at, asked.extra, asked.language_id, callback_status)
-            self._add_row.run(connection, dict(zip(NEW_COLUMNS, values, strict=True)))
-            self._add_submitted.run(connection, {"token": token, "submission": msgspec.msgpack.encode(asked)})
+        rows = (
+            {"limit_class": self.limit_class, "token": token, "batch": batch, "created_at": created_at}
+            | {"extra": asked.extra, "language_id": asked.language_id}
+            | {"callback_status": PENDING if asked.callback_url else None}
+            for token, batch, created_at, asked in news
+        )
+        self._add_row.run(connection, *rows)
+        blobs = ({"token": new.token, "submission": msgspec.msgpack.encode(new.submission)} for new in news)
+        self._add_submitted.run(connection, *blobs)
 
     def count_waiting(self, connection: Connection) -> int:
         waiting = sa.select(sa.func.count()).where(self._ours, UNFINISHED, row.status_id == Status.IN_QUEUE)
@@ -127,12 +131,7 @@ class SubmissionStore:
 
     def claim(self, token: str) -> asyncio.Future[int | None]:
         """The number of this attempt, or None if the submission is finished or gone."""
-
-        def claim(connection: Connection) -> int | None:
-            claimed = self._claim.run(connection, {"this": token}).fetchall()
-            return int(claimed[0][0]) if claimed else None
-
-        return self.database.write(claim)
+        return self.database.write(lambda connection: self._claim.scalar(connection, {"this": token}))
 
     def give_back(self, token: str, attempt: int) -> asyncio.Future[bool]:
         """Undoes a claim, for a worker that is stopping."""
@@ -149,7 +148,7 @@ class SubmissionStore:
             "result": msgspec.msgpack.encode(record.result),
             "filesystem": None if record.filesystem is None else msgspec.msgpack.encode(record.filesystem),
         }
-        return self.database.write(lambda connection: bool(self._finish.run(connection, values).rowcount))
+        return self.database.write(lambda connection: bool(self._finish.run(connection, values)))
 
     async def requeue(self) -> list[tuple[str, str]]:
         """Puts back what was running when the last server ended. Returns all unfinished tokens and batches."""

@@ -84,8 +84,11 @@ static const char *name_of(enum file file)
 static int descriptor(enum file file)
 {
     int access = file <= LAST_LIMIT ? O_WRONLY : O_RDONLY;
+    errno = ENOENT;
     if (!opened[file])
         opened[file] = openat(own[files[file].controller], name_of(file), access | O_CLOEXEC);
+    if (opened[file] < 0 && errno != ENOENT)
+        die("opening the cgroup's %s", name_of(file));
     return opened[file];
 }
 
@@ -110,7 +113,7 @@ static void limit(enum file file, uint64_t value, uint64_t second_value)
 {
     char text[48];
     int size = snprintf(text, sizeof text, second_value ? "%" PRIu64 " %" PRIu64 : "%" PRIu64, value, second_value);
-    if (write(descriptor(file), text, size) < 0)
+    if (descriptor(file) < 0 || write(opened[file], text, size) < 0)
         die("setting the cgroup's %s to %s", name_of(file), text);
 }
 
