@@ -7,6 +7,8 @@ from msgspec import Struct
 KIB = 1024
 MIB = 1024 * KIB
 CORE_IMAGE = "core"
+TOO_LARGE = "it is too large"
+"""One of the reasons in a result's `file_errors`."""
 
 
 class Profile(StrEnum):

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from contracts.plan import Outcome, TaskResult
+from contracts.plan import TOO_LARGE, Outcome, TaskResult
 
 
 def fit(result: TaskResult, room_bytes: int) -> TaskResult:
@@ -18,7 +18,7 @@ def fit(result: TaskResult, room_bytes: int) -> TaskResult:
             files[path] = content
             room_bytes -= len(content)
         else:
-            errors[path] = "it is too large"
+            errors[path] = TOO_LARGE
     stdout_cut, stderr_cut = stdout != result.stdout, stderr != result.stderr
     over = (stdout_cut or stderr_cut) and result.outcome is not Outcome.TIMED_OUT
     return msgspec.structs.replace(

@@ -7,7 +7,7 @@ import msgspec
 
 from contracts.grading import CaseReply, Finding, GradeReply, Verdict
 from contracts.languages import Language
-from contracts.plan import Outcome, TaskResult
+from contracts.plan import TOO_LARGE, Outcome, TaskResult
 from contracts.signals import SIGXFSZ
 from proxy.judging.program import out_of_memory
 
@@ -31,7 +31,7 @@ def failure_of(language: Language, result: TaskResult) -> Verdict | None:
 
 
 def too_large(result: TaskResult, path: str) -> bool:
-    return result.file_errors.get(path) == "it is too large"
+    return result.file_errors.get(path) == TOO_LARGE
 
 
 def right_if(condition: bool) -> Verdict:

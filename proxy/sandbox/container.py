@@ -95,7 +95,6 @@ class Container:
 
     def __init__(self, settings: Settings, configuration: bytes) -> None:
         self.id = ""
-        self.cgroup_version = 0
         self.ended = asyncio.Event()
         self.channel = Channel()
         """Plan 0's, on which the handshake comes."""
@@ -146,9 +145,8 @@ class Container:
         await container.start()
         self.link.post(wire.frame(Command.CONFIGURE, tag=wire.PROTOCOL_VERSION, payload=self._configuration))
         await self.channel.answered.wait()
-        if not (hello := self.channel.replies[Reply.HELLO, wire.PROTOCOL_VERSION]):
+        if (Reply.HELLO, wire.PROTOCOL_VERSION) not in self.channel.replies:
             raise SandboxUnavailableError(self.channel.complaint or "the runner did not answer the handshake")
-        (self.cgroup_version,) = wire.NUMBER.unpack(hello)
 
     async def _carry(self) -> None:
         try:

@@ -2,14 +2,14 @@
 
 import os
 
-from contracts.plan import Outcome, Stats, Task, TaskResult
+from contracts.plan import TOO_LARGE, Outcome, Stats, Task, TaskResult
 from contracts.signals import SIGSYS
 from proxy.sandbox.wire import UNKNOWN, Ending, Report, Stage
 
 # Linux's numbers; the C library's words for these would mislead.
 FILE_ERRORS = {
     6: "it is not a regular file",
-    27: "it is too large",
+    27: TOO_LARGE,
     28: "the workspace is full",
     40: "its path has a symbolic link in it",
 }

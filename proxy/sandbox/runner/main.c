@@ -143,7 +143,7 @@ static void shake_hands(void)
     errno = EPROTO;
     if (reader.broken)
         die("reading the configuration");
-    reply(HELLO, PROTOCOL_VERSION, &cgroup_version, sizeof cgroup_version);
+    reply(HELLO, PROTOCOL_VERSION, "", 0);
     reply_flush();
 }
 
