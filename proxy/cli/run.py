@@ -47,6 +47,7 @@ def run(**asked: Any) -> None:
     """
     from proxy.cli.run_file import run_file  # here, so that no other command loads it
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that it cleans up too
     try:
         statuses = {result.status for result in run_file(**asked)}

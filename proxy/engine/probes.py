@@ -109,4 +109,9 @@ async def probe_limits(engine: Engine) -> list[Finding]:
             ((result,),) = await engine.run(Plan(steps=((task,),), deadline_ms=60_000))
         return Finding(probe, result)
 
-    return await asyncio.gather(*map(run, _probes(engine.pool.workspace_bytes)))
+    try:
+        async with asyncio.TaskGroup() as group:
+            findings = [group.create_task(run(probe)) for probe in _probes(engine.pool.workspace_bytes)]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [finding.result() for finding in findings]

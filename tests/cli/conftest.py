@@ -14,7 +14,7 @@ def loosened(task):
     return replace(task, limits=replace(task.limits, memory_bytes=2**30))
 
 run = WarmSandbox.run
-WarmSandbox.run = lambda sandbox, tasks, deadline_ms: run(sandbox, list(map(loosened, tasks)), deadline_ms)
+WarmSandbox.run = lambda sandbox, tasks, *rest: run(sandbox, list(map(loosened, tasks)), *rest)
 main()
 """
 

@@ -128,6 +128,7 @@ async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, 
     folder = tmp_path_factory.mktemp("run")
     (folder / "slow.sh").write_text("sleep 1000")
     command = await asyncio.create_subprocess_exec(
+        *("env", "--ignore-signal=INT"),  # as in a shell's background
         *(JUDGEPORT, "run", folder / "slow.sh", "--time-limit", "1000"),
         env=environment(TMPDIR=folder),
         stdin=subprocess.DEVNULL,
@@ -146,7 +147,7 @@ async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, 
             assert await docker.containers.list(all=True, filters=its_own)
         finally:
             command.send_signal(number)
-        assert (await command.stderr.read(), await command.wait()) == (b"", 130)
+        assert (await asyncio.wait_for(command.stderr.read(), 120), await command.wait()) == (b"", 130)
 
         async def gone():
             return not await docker.containers.list(all=True, filters=its_own)

@@ -178,7 +178,7 @@ async def test_a_checker_that_does_not_compile_is_a_judge_error_and_only_its_aut
     assert ("secret" in json.dumps(reply)) == preview
 
 
-CHECKER = {"language": "python", "source": ""}
+CHECKER = {"language": "python", "source": "pass"}
 
 
 @pytest.mark.parametrize(
