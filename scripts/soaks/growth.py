@@ -11,7 +11,7 @@ from tests.support import judge0 as j
 from tests.support.faber import EXECUTE
 from tests.support.server import Server
 
-MOST = 15
+MOST_TIME, MOST_MEMORY = 11, 15
 LEAST_MB = 1
 """A smaller rise says little, as it may fit in memory that the server has already."""
 
@@ -58,7 +58,7 @@ async def soak(trial: Trial) -> None:
             took = await medians(3, small=small, large=large)
         ratio = took["large"] / took["small"]
         figures = f"{ratio:.1f} times: {took['large'] * 1000:.0f} ms against {took['small'] * 1000:.0f}"
-        trial.promise(f"{what}: time, at most {MOST} times a tenth's", ratio <= MOST, figures)
+        trial.promise(f"{what}: time, at most {MOST_TIME} times a tenth's", ratio <= MOST_TIME, figures)
         ratio = rises[1] / max(rises[0], LEAST_MB)
         figures = f"{ratio:.1f} times: {rises[1]:.1f} MB against {rises[0]:.1f}"
-        trial.promise(f"{what}: memory, at most {MOST} times a tenth's", ratio <= MOST, figures)
+        trial.promise(f"{what}: memory, at most {MOST_MEMORY} times a tenth's", ratio <= MOST_MEMORY, figures)
