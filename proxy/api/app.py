@@ -95,11 +95,8 @@ def make_app(services: list[Service]) -> web.Application:
     return root
 
 
-@asynccontextmanager
-async def listening(services: list[Service]) -> AsyncIterator[str]:
-    """Serves until the block ends, and then drains. Yields the server's URL."""
-    settings = services[0].settings.server
-    runner = web.AppRunner(
+def runner_of(services: list[Service]) -> web.AppRunner:
+    return web.AppRunner(
         make_app(services),
         access_log=None,
         handler_cancellation=True,
@@ -107,6 +104,13 @@ async def listening(services: list[Service]) -> AsyncIterator[str]:
         max_line_size=MAX_LINE_BYTES,
         max_field_size=MAX_LINE_BYTES,
     )
+
+
+@asynccontextmanager
+async def listening(services: list[Service]) -> AsyncIterator[str]:
+    """Serves until the block ends, and then drains. Yields the server's URL."""
+    settings = services[0].settings.server
+    runner = runner_of(services)
     await runner.setup()
     try:
         try:

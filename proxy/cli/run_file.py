@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from contracts.errors import InputError, SetupError
 from contracts.judge0 import Result, Status
-from proxy.api.app import make_app
+from proxy.api.app import runner_of
 from proxy.cli import logs, options, terminal
 from proxy.running import client, files, report
 from proxy.running.client import Job
@@ -99,7 +99,7 @@ async def _private_service(settings: Settings, show: Callable[[str], None]) -> A
     logs.configure("text", logging.CRITICAL)
     with tempfile.TemporaryDirectory(prefix="judgeport-") as folder:
         async with open_services({DEFAULT_CLASS: settings}, Path(folder), show) as services:
-            runner = web.AppRunner(make_app(services), access_log=None, handler_cancellation=True, shutdown_timeout=1)
+            runner = runner_of(services)
             await runner.setup()
             try:
                 try:

@@ -10,6 +10,7 @@ import msgspec
 from contracts.plan import KIB, MIB, Limits, Outcome, Plan, Task, TaskResult
 from contracts.signals import SIGSEGV, SIGXFSZ
 from proxy.engine.engine import Engine
+from proxy.together import together
 
 PROBE_WIDTH = 4
 PROBE_LIMITS = Limits(wall_ms=30_000, cpu_ms=30_000, memory_bytes=32 * MIB, pids=8, output_bytes=64 * KIB)
@@ -109,9 +110,4 @@ async def probe_limits(engine: Engine) -> list[Finding]:
             ((result,),) = await engine.run(Plan(steps=((task,),), deadline_ms=60_000))
         return Finding(probe, result)
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            findings = [group.create_task(run(probe)) for probe in _probes(engine.pool.workspace_bytes)]
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    return [finding.result() for finding in findings]
+    return await together(map(run, _probes(engine.pool.workspace_bytes)))

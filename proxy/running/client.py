@@ -1,6 +1,5 @@
 """A program's cases as submissions, and what came of each."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 
 import aiohttp
@@ -13,6 +12,7 @@ from contracts.languages import Language
 from contracts.plan import KIB
 from proxy.running.files import Case
 from proxy.settings.judge0 import Judge0Settings
+from proxy.together import together
 
 AT_ONCE = 4
 QUERY = {
@@ -101,10 +101,5 @@ async def results_of(http: aiohttp.ClientSession, url: str, job: Job, progress: 
             results[index] = await _submit(http, url, job, job.cases[index])
             progress(f"{len(results)} of {len(job.cases)} cases")
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(AT_ONCE):
-                group.create_task(submit_in_turn())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    await together(submit_in_turn() for _ in range(AT_ONCE))
     return [results[index] for index in range(len(job.cases))]
