@@ -26,7 +26,8 @@ async def health(request: web.Request) -> web.Response:
     if service.drain.draining:
         return json_reply(Health("shutting_down", VERSION), 503)
     try:
-        await asyncio.wait_for(service.engine.check(), HEALTH_SECONDS)
+        async with asyncio.timeout(HEALTH_SECONDS):
+            await service.engine.check()
     except (SandboxUnavailableError, TimeoutError) as error:
         cause = str(error) or "The sandbox container is still starting"
         return json_reply(Health("unavailable", VERSION, cause), 503)

@@ -117,7 +117,8 @@ class _Attempt:
                 return await self._run_for_all(key, task, hold)
             other.holds.append(hold)
             with suppress(TimeoutError):
-                await asyncio.wait_for(other.ended.wait(), self._deadline - time.monotonic())
+                async with asyncio.timeout(self._deadline - time.monotonic()):
+                    await other.ended.wait()
         if entry.snapshot:
             self._sandbox.restore(entry.snapshot)
         elif entry.result.succeeded or not self._plan.stop_on_failure:

@@ -52,7 +52,8 @@ class WarmSandbox(Sandbox):
             self._container.link.post(wire.frame(Command.KILL, self._plan))
         self._container.replenish()
         try:
-            await asyncio.wait_for(self._channel.closed.wait(), GRACE_SECONDS)
+            async with asyncio.timeout(GRACE_SECONDS):
+                await self._channel.closed.wait()
         except TimeoutError:
             self._container.stop()
 

@@ -98,7 +98,8 @@ class SharedQueue:
             await self._add([new], awaited=True)
             while True:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(finished.wait(), RECHECK_SECONDS)
+                    async with asyncio.timeout(RECHECK_SECONDS):
+                        await finished.wait()
                 finished.clear()
                 with suppress(StoreUnavailableError):
                     record = (await self._store.find([new.token], Parts(filesystem=True))).get(new.token)

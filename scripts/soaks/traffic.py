@@ -60,7 +60,8 @@ class Traffic:
                 (request,) = self._random.choices([*weights], [*weights.values()])
                 patience = self._random.uniform(0, 0.1) if self._random.random() < HANG_UP_SHARE else None
                 try:
-                    await asyncio.wait_for(request(), patience)
+                    async with asyncio.timeout(patience):
+                        await request()
                 except TimeoutError:
                     if patience is None:
                         raise

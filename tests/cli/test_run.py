@@ -147,7 +147,8 @@ async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, 
             assert await docker.containers.list(all=True, filters=its_own)
         finally:
             command.send_signal(number)
-        assert (await asyncio.wait_for(command.stderr.read(), 120), await command.wait()) == (b"", 130)
+        async with asyncio.timeout(120):
+            assert (await command.stderr.read(), await command.wait()) == (b"", 130)
 
         async def gone():
             return not await docker.containers.list(all=True, filters=its_own)

@@ -91,7 +91,8 @@ async def test_a_dead_workers_job_runs_again_and_a_waiting_request_gets_it(serve
     await eventually(started)
     await first.stop(signal.SIGKILL)
     await serve(command=WORKER, COUNT=1, **shared)
-    assert (await asyncio.wait_for(waiting, 120))["stdout"] == "done\n"
+    async with asyncio.timeout(120):
+        assert (await waiting)["stdout"] == "done\n"
 
 
 async def test_a_worker_takes_only_its_class_and_the_languages_that_it_has(serve, postgresql, tmp_path):

@@ -96,6 +96,21 @@ async def test_a_waiting_plan_takes_over_when_the_one_that_runs_is_cancelled(poo
     assert (second.cancelled(), engine.cache.under_way) == (True, {})
 
 
+@pytest.mark.parametrize("turns", range(5))
+async def test_a_waiting_plan_can_be_cancelled_just_as_its_wait_ends(pool, turns):
+    engine, steps = Engine(pool, StepCache(MIB)), plan("sleep 600", deadline_ms=20_000)
+    first = asyncio.create_task(engine.run(steps))
+    await until_under_way(engine, 1)
+    second = asyncio.create_task(engine.run(steps))
+    await until_under_way(engine, 2)
+    first.cancel()
+    for _ in range(turns):  # of the event loop
+        await asyncio.sleep(0)
+    second.cancel()
+    await asyncio.wait([first, second])
+    assert (first.cancelled(), second.cancelled()) == (True, True)
+
+
 async def test_a_waiting_plan_keeps_its_own_deadline(pool):
     engine = Engine(pool, StepCache(MIB))
     first = asyncio.create_task(engine.run(plan("sleep 600")))
