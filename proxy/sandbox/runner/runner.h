@@ -55,10 +55,6 @@ void policy_confine_runner(void);
 bool policy_apply(uint64_t profile);
 
 /* cgroup.c */
-struct cgroup_usage {
-    uint64_t memory_peak, page_cache, memory_limit_hits, oom_kills;
-    uint64_t pids_peak, pids_limit_hits, throttled_periods, throttled_us;
-};
 extern uint64_t cgroup_version;
 /* Counts the plans opened, and names their cgroups. A plan's number is used again, and a cgroup that
  * outlived its supervisor would then pass its counters to a stranger. */
@@ -68,14 +64,20 @@ void cgroup_adopt(void);
 void cgroup_create(uint64_t task);
 void cgroup_limit(const struct cgroup_limits *limits);
 pid_t cgroup_spawn(void);
+void cgroup_remove(void);
+void cgroup_sweep(uint64_t serial);
+
+/* cgroup_usage.c */
+struct cgroup_usage {
+    uint64_t memory_peak, page_cache, memory_limit_hits, oom_kills;
+    uint64_t pids_peak, pids_limit_hits, throttled_periods, throttled_us;
+};
 uint64_t cgroup_cpu_us(void);
 uint64_t cgroup_memory(void);
 uint64_t cgroup_pids(void);
 uint64_t cgroup_oom_kills(void);
 bool cgroup_runnable(void);
 struct cgroup_usage cgroup_usage(void);
-void cgroup_remove(void);
-void cgroup_sweep(uint64_t serial);
 
 /* files.c: each returns 0 or an errno, and leaves the path at fault in `files_culprit`. */
 extern char files_culprit[];

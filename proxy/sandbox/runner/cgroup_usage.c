@@ -1,0 +1,117 @@
+/* What a task has used, as its cgroup counts it. */
+#include "cgroup.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Alone, what the cgroup had counted before the task: the container's start, and the supervisor. */
+static struct {
+    uint64_t cpu_us, memory, memory_peak, pids_peak;
+} before;
+
+void cgroup_note_baseline(void)
+{
+    before.cpu_us = cgroup_cpu_us();
+    before.memory = cgroup_memory();
+    before.memory_peak = file_optional(MEMORY_PEAK);
+    before.pids_peak = file_optional(PIDS_PEAK);
+}
+
+static uint64_t less(uint64_t value, uint64_t part)
+{
+    return value > part ? value - part : 0;
+}
+
+uint64_t cgroup_cpu_us(void)
+{
+    uint64_t supervisor_us = container.alone ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    uint64_t total_us = V2 ? file_required(CPU_USED, "\nusage_usec ") : file_required(CPU_USED, "\n") / 1000;
+    return less(total_us, supervisor_us + before.cpu_us);
+}
+
+/* Cached files of the image are charged to whichever task reads them first. Files in a tmpfs,
+ * which the kernel counts as cache too, are the task's own doing. */
+static uint64_t page_cache(void)
+{
+    const char *text = file_text(file_open(MEMORY_STAT));
+    uint64_t cached = file_field(text, V2 ? "\nfile " : "\ncache "), tmpfs = file_field(text, "\nshmem ");
+    if (cached == UNKNOWN || tmpfs == UNKNOWN)
+        die("reading the cgroup's memory.stat");
+    return less(cached, tmpfs);
+}
+
+uint64_t cgroup_memory(void)
+{
+    uint64_t used = file_required(MEMORY_USED, "\n");
+    return less(used, page_cache() + before.memory);
+}
+
+uint64_t cgroup_pids(void)
+{
+    return file_required(PIDS_USED, "\n") - container.alone;
+}
+
+uint64_t cgroup_oom_kills(void)
+{
+    return file_required(MEMORY_EVENTS, "\noom_kill ");
+}
+
+/* Whether any of the task's threads is on a CPU or waiting for one. */
+bool cgroup_runnable(void)
+{
+    FILE *threads = fdopen(must(openat(own_cgroup[PIDS], V2 ? "cgroup.threads" : "tasks", O_CLOEXEC)), "r");
+    if (!threads)
+        die("fdopen");
+    bool runnable = false;
+    for (int thread; !runnable && fscanf(threads, "%d", &thread) == 1;) {
+        char path[48];
+        snprintf(path, sizeof path, "/proc/%d/task/%d/stat", thread, thread);
+        int state = open(path, O_RDONLY | O_CLOEXEC);
+        const char *name_end = strrchr(file_text(state), ')');
+        if (state >= 0)
+            close(state);
+        runnable = thread != getpid() && name_end && !strncmp(name_end, ") R", 3);
+    }
+    fclose(threads);
+    return runnable;
+}
+
+/* How often the task ran into its own memory limit, as opposed to an ancestor's. */
+static uint64_t memory_limit_hits(void)
+{
+    if (V2)
+        return file_required(MEMORY_HITS, "\noom ");
+    uint64_t with_swap = file_optional(SWAP_HITS);
+    return file_required(MEMORY_HITS, "\n") + (with_swap == UNKNOWN ? 0 : with_swap);
+}
+
+/* A peak that was reached before the task began says nothing of the task's. */
+static uint64_t own_peak(uint64_t peak, uint64_t earlier_peak, uint64_t supervisors_share)
+{
+    return peak == UNKNOWN || peak <= earlier_peak ? UNKNOWN : less(peak, supervisors_share);
+}
+
+struct cgroup_usage cgroup_usage(void)
+{
+    struct cgroup_usage usage = {
+        .memory_peak = file_optional(MEMORY_PEAK),
+        .page_cache = page_cache(),
+        .oom_kills = cgroup_oom_kills(),
+        .pids_peak = file_optional(PIDS_PEAK),
+        .pids_limit_hits = file_required(PIDS_EVENTS, "\nmax "),
+        .throttled_periods = file_required(CPU_STAT, "\nnr_throttled "),
+    };
+    if (container.alone) {
+        usage.memory_peak = own_peak(usage.memory_peak, before.memory_peak, before.memory);
+        usage.pids_peak = own_peak(usage.pids_peak, before.pids_peak, 1);
+    }
+    if (usage.oom_kills)
+        usage.memory_limit_hits = memory_limit_hits();
+    if (usage.throttled_periods)
+        usage.throttled_us = V2 ? file_required(CPU_STAT, "\nthrottled_usec ")
+                                : file_required(CPU_STAT, "\nthrottled_time ") / 1000;
+    return usage;
+}
