@@ -16,6 +16,7 @@
 
 #define REQUIRE(condition) ((condition) ? (void)0 : die("not so: " #condition))
 #define UNCHANGED ((uid_t)-1) /* as an owner */
+#define PICK_BYTES 64
 
 static int workspace;
 
@@ -103,6 +104,28 @@ static void clear(void)
     REQUIRE(!files_clear(workspace));
 }
 
+static char *read_whole(int archive, size_t *size)
+{
+    *size = must(lseek(archive, 0, SEEK_END));
+    char *content = malloc(*size);
+    must(pread(archive, content, *size, 0));
+    close(archive);
+    return content;
+}
+
+/* Whatever a path leads to, picking it gives one entry, of that name and within the limit. */
+static void pick(const char *path)
+{
+    int archive = must(memfd_create("archive", 0));
+    files_pick(workspace, (char *[]){(char *)path, NULL}, archive, PICK_BYTES);
+    size_t size;
+    char *picked = read_whole(archive, &size);
+    struct reader entries = reader_of((struct bytes){picked, size});
+    struct entry entry = read_entry(&entries);
+    REQUIRE(!entries.broken && !entries.left && !strcmp(entry.path, path) && entry.content.size <= PICK_BYTES);
+    free(picked);
+}
+
 /* What the runner packs of the result must unpack again, as a snapshot has to. */
 static void parse_archive(struct bytes bytes)
 {
@@ -119,17 +142,17 @@ static void parse_archive(struct bytes bytes)
     int error = files_unpack(workspace, reader_of(bytes), UNCHANGED);
     REQUIRE(error || !entries.broken);
     open_up(workspace, ".");
+    for (entries = reader_of(bytes); whole; whole--)
+        pick(read_entry(&entries).path);
 
     int archive = must(memfd_create("archive", 0));
     REQUIRE(!files_pack(workspace, archive, UINT64_MAX, 1, 0));
     clear();
-    size_t size = must(lseek(archive, 0, SEEK_END));
-    char *packed = malloc(size);
-    must(pread(archive, packed, size, 0));
+    size_t size;
+    char *packed = read_whole(archive, &size);
     REQUIRE(!files_unpack(workspace, reader_of((struct bytes){packed, size}), UNCHANGED));
     clear();
     free(packed);
-    close(archive);
 }
 
 static void parse_script(struct bytes bytes)
