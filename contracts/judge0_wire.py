@@ -1,6 +1,5 @@
 """Judge0's API on the wire, in JSON. Times are in seconds and sizes in KB. docs/judge0.md has what differs."""
 
-from datetime import datetime
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -14,7 +13,7 @@ Seconds = Annotated[float, Meta(ge=0, description="Seconds")]
 Kilobytes = Annotated[int, Meta(ge=0, description="KB")]
 Decimal = Annotated[str, Meta(pattern=r"^\d+\.\d+$", description="Seconds, as a decimal in a string")]
 Count = Annotated[int, Meta(ge=1)]
-Timestamp = Annotated[datetime, Meta(tz=True)]
+Timestamp = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 FieldErrors = dict[str, list[str]]
 """What is wrong with each attribute."""
 

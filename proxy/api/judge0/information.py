@@ -9,7 +9,16 @@ from importlib.metadata import metadata
 from aiohttp import web
 
 from contracts.judge0 import LIMITS, Status
-from contracts.judge0_wire import About, Workers
+from contracts.judge0_wire import (
+    About,
+    Counted,
+    DatabaseSize,
+    LanguageCount,
+    Statistics,
+    StatusCount,
+    SubmissionCounts,
+    Workers,
+)
 from contracts.plan import KIB
 from proxy.api import judge0
 from proxy.api.context import SERVICE
@@ -123,13 +132,14 @@ async def workers(request: web.Request) -> web.Response:
 async def statistics(request: web.Request) -> web.Response:
     service, now = request.app[SERVICE], time.time()
     days: Counter[int] = Counter()
-    languages: Counter[tuple[int, str | None]] = Counter()
+    languages: Counter[Counted] = Counter()
     verdicts: Counter[Status] = Counter()
     for tally in await service.submissions.tallies():
         if tally.extra == judge0.is_extra(request):
             language = service.catalogue.by_id(tally.extra).get(tally.language_id)
             days[tally.day] += tally.submissions
-            languages[tally.language_id, service.catalogue.name(language) if language else None] += tally.submissions
+            name = service.catalogue.name(language) if language else None
+            languages[Counted(tally.language_id, name)] += tally.submissions
             verdicts[Status(tally.status_id)] += tally.submissions
     today, size = int(now // DAY_SECONDS), await service.submissions.database.size_bytes()
     last_30_days = {
@@ -137,18 +147,14 @@ async def statistics(request: web.Request) -> web.Response:
         for day in range(today - 1, today - 31, -1)
     }
     return json_reply(
-        {
-            "created_at": timestamp(now),
-            "cached_until": timestamp(now),
-            "submissions": {"total": days.total(), "today": days[today], "last_30_days": last_30_days},
-            "languages": [
-                {"language": {"id": number, "name": name}, "count": count}
-                for (number, name), count in languages.most_common()
+        Statistics(
+            created_at=timestamp(now),
+            cached_until=timestamp(now),
+            submissions=SubmissionCounts(total=days.total(), today=days[today], last_30_days=last_30_days),
+            languages=[LanguageCount(language, count) for language, count in languages.most_common()],
+            statuses=[
+                StatusCount(Counted(status, status.description), count) for status, count in verdicts.most_common()
             ],
-            "statuses": [
-                {"status": {"id": status, "name": status.description}, "count": count}
-                for status, count in verdicts.most_common()
-            ],
-            "database": {"size_pretty": f"{size // KIB} kB", "size_in_bytes": size},
-        }
+            database=DatabaseSize(size_pretty=f"{size // KIB} kB", size_in_bytes=size),
+        )
     )
