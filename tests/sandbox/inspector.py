@@ -23,7 +23,8 @@ class Waiter:
 
     def __init__(self, before=":", after=":"):
         self.name = f"waiter-{secrets.token_hex(4)}"
-        self.task = shell(f"{before}\n(trap exit USR1; printf {self.name} >/proc/self/comm; {self.IDLE})\n{after}")
+        self.script = f"{before}\n(trap exit USR1; printf {self.name} >/proc/self/comm; {self.IDLE})\n{after}"
+        self.task = shell(self.script)
 
     IDLE = "while :; do sleep 0.1 & wait; done"
 

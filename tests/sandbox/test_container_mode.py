@@ -69,8 +69,17 @@ async def test_a_plan_finds_nothing_of_another_during_it_or_after(server, docker
 async def test_killing_a_tasks_container_costs_the_request_a_rerun(server, docker):
     await until_nothing_is_left(docker, server)
     reruns = len(server.events("plan_rerun"))
-    request = asyncio.create_task(server.execute(shell("echo built >>log"), shell("sleep 8; cat log")))
-    await (await sleeping(docker, server))[0].kill()
+    steps = shell("echo built >>log"), shell("trap : USR1; sleep infinity; cat log")
+    request = asyncio.create_task(server.execute(*steps))
+    (first,) = await sleeping(docker, server)
+    await first.kill()
+
+    async def another():
+        (container,) = await sleeping(docker, server)
+        return container.id != first.id and [container]
+
+    (second,) = await eventually(another, 600)
+    await (await second.exec(["bash", "-c", "kill -USR1 -1"])).start(detach=True)
     assert list(map(output_of, await request)) == ["", "built\n"]
     assert len(server.events("plan_rerun")) == reruns + 1
 

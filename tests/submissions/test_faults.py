@@ -1,10 +1,8 @@
 """A fault of ours is tried again, and is never the student's verdict."""
 
-import json
-
 from proxy.programs import TRIES
-from proxy.sandbox.container import OWNER_LABEL
 from proxy.sandbox.docker import connect
+from tests.sandbox.inspector import Inspector, Waiter
 from tests.support import judge0 as j
 from tests.support.judge0 import code, finished, run, submit
 from tests.support.server import eventually
@@ -12,17 +10,18 @@ from tests.support.server import eventually
 
 async def test_a_submission_whose_container_is_lost_runs_again(serve):
     server = await serve(**j.PATIENT)
-    token = await submit(server, code("sleep 4; echo survived"))
-    await j.until(server, token, "status_id", j.PROCESSING)
-    ours = json.dumps({"label": [f"{OWNER_LABEL}={(server.data_dir / 'id').read_text().strip()}"]})
-    async with connect() as docker:
-        (container,) = await docker.containers.list(filters=ours)
-        await container.kill()
+    waiter = Waiter(after="echo survived")
+    token = await submit(server, code(waiter.script))
 
     async def rerun():
         return server.events("plan_rerun")
 
-    await eventually(rerun)
+    async with connect() as docker:
+        inspector = Inspector(docker, server, 60)
+        await inspector.await_start(waiter)
+        await (await inspector.container()).kill()
+        await eventually(rerun)
+        await inspector.release(waiter)
     (result,) = await finished(server, [token])
     assert (result["status_id"], result["stdout"]) == (j.ACCEPTED, "survived\n")
 
