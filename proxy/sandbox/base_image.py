@@ -17,7 +17,7 @@ TAG = f"{REPOSITORY}:{SUITE}"
 PULL_SECONDS = 600
 
 
-async def obtain(docker: Docker, progress: Callable[[str], None]) -> None:
+async def obtain(docker: Docker, architecture: str, progress: Callable[[str], None]) -> None:
     progress(f"Pulling {PUBLISHED}")
     try:
         async with asyncio.timeout(PULL_SECONDS):
@@ -30,13 +30,14 @@ async def obtain(docker: Docker, progress: Callable[[str], None]) -> None:
                 "mmdebstrap, which makes the base image from Debian's packages."
             ) from error
         progress("The pull failed, so mmdebstrap will make the base image")
-        await _bootstrap(docker, progress)
+        await _bootstrap(docker, architecture, progress)
 
 
-async def _bootstrap(docker: Docker, progress: Callable[[str], None]) -> None:
+async def _bootstrap(docker: Docker, architecture: str, progress: Callable[[str], None]) -> None:
+    """For the engine's architecture, which a remote engine need not share with this machine."""
     with tempfile.TemporaryFile() as root:
         process = await asyncio.create_subprocess_exec(
-            "mmdebstrap", "--variant=apt", "--format=tar", SUITE, "-",
+            "mmdebstrap", "--variant=apt", "--format=tar", f"--architectures={architecture}", SUITE, "-",
             stdin=asyncio.subprocess.DEVNULL, stdout=root, stderr=asyncio.subprocess.PIPE,
         )  # fmt: skip
         assert process.stderr

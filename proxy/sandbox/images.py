@@ -141,7 +141,7 @@ class Images:
                 await self._docker.images.pull(given)
             return given
         if base_image.TAG not in self._tags:
-            await base_image.obtain(self._docker, progress)
+            await base_image.obtain(self._docker, self.architecture, progress)
         return base_image.TAG
 
     async def _build_toolchain(self, name: str, progress: Progress) -> None:
