@@ -1,7 +1,8 @@
 """What each profile does with each kind of system call. Calls are named, and the sandbox's compiler numbers them."""
 
-import platform
+import base64
 import signal
+import struct
 
 import pytest
 
@@ -33,6 +34,7 @@ int main(int argc, char **argv)
         printf("%s", result < 0 ? strerrorname_np(errno) : "allow");
 }
 """
+X86_SOURCE = "#include <sys/syscall.h>\n#include <unistd.h>\nint main(void) { CALL; }"
 
 
 def bare(names):
@@ -88,9 +90,6 @@ FAMILIES = {
         ENOSYS,
     ),
 }
-if platform.machine() == "x86_64":  # on aarch64 only a 32-bit executable can use another ABI
-    FAMILIES["the x32 ABI"] = (["syscall(__X32_SYSCALL_BIT | SYS_getpid)"], KILL, KILL)
-    FAMILIES["the i386 ABI"] = (['({ asm volatile("int $0x80" : "=a"(result) : "a"(-1)); result; })'], KILL, KILL)
 CALLS = [call for calls, *_ in FAMILIES.values() for call in calls]
 
 
@@ -114,6 +113,26 @@ async def test_each_call_meets_its_profiles_fate(server, caller, family, profile
     results = await beside_a_neighbour(server, caller.execute(server, *tasks))
     expected = under_compile if profile == "compile_v2" else under_native
     assert dict(zip(calls, map(fate, results), strict=True)) == dict.fromkeys(calls, expected)
+
+
+def arm32_program():
+    """A whole ELF file that exits with 0, as the image has no compiler for one."""
+    base, code = 0x10000, struct.pack("<3I", 0xE3A00000, 0xE3A07001, 0xEF000000)  # mov r0, 0; mov r7, 1; svc 0
+    header = struct.pack("<16s2H5I6H", b"\x7fELF\1\1\1", 2, 40, 1, base + 84, 52, 0, 0x5000000, 52, 32, 1, 0, 0, 0)
+    segment = struct.pack("<8I", 1, 0, base, base, 84 + len(code), 84 + len(code), 5, 0x10000)
+    return Program(base64.b64encode(header + segment + code).decode())
+
+
+@pytest.mark.parametrize("profile", ["compile_v2", "native_v2"])
+async def test_a_call_through_another_abi_is_a_violation(server, docker, profile):
+    if (await docker.version())["Arch"] == "arm64":
+        programs = [arm32_program()]
+    else:
+        x32, i386 = "syscall(__X32_SYSCALL_BIT | SYS_getpid)", 'asm volatile("int $0x80" : : "a"(-1))'
+        programs = [await Program.compile(server, X86_SOURCE.replace("CALL", call)) for call in (x32, i386)]
+    for program in programs:
+        (result,) = await program.execute(server, act(sandbox_profile=profile))
+        assert fate(result) == KILL
 
 
 async def test_a_profile_holds_across_exec(server, caller):
