@@ -20,7 +20,7 @@
 
 static const char *const v1_roots[] = {ROOT "/memory", ROOT "/pids", ROOT "/cpu", ROOT "/cpuacct"};
 
-uint64_t plan_serial;
+uint64_t cgroup_version, plan_serial;
 static int parents[CONTROLLERS];   /* above all tasks; the runner is outside it */
 static int entrances[CONTROLLERS]; /* v1: the files that a thread joins through */
 static char own_name[48];
@@ -73,7 +73,7 @@ static void find_version(void)
     cgroup_version = root_type.f_type == CGROUP2_SUPER_MAGIC ? 2 : 1;
 }
 
-/* Alone, the task's cgroup is the container's own_cgroup, and can only be read. */
+/* Alone, the task's cgroup is the container's own, and can only be read. */
 void cgroup_adopt(void)
 {
     find_version();

@@ -31,7 +31,6 @@ static const struct {
     [SWAP_HITS] = {MEMORY, "memory.memsw.failcnt", ""},
 };
 
-uint64_t cgroup_version;
 int own_cgroup[CONTROLLERS];
 static int opened[FILES]; /* 0 until its first use, and -1 if the kernel lacks it */
 
