@@ -1,8 +1,10 @@
+import asyncio
 from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from proxy.sandbox.docker import connect
 from tests.support.languages import LANGUAGES
 from tests.support.postgresql import PostgreSQL
 from tests.support.server import Server
@@ -51,8 +53,13 @@ async def serve(tmp_path_factory):
         return await started[-1].start()
 
     yield start
-    for server in started:
-        await server.stop()
+    await asyncio.gather(*(server.stop() for server in started))
+
+
+@pytest.fixture(scope="session")
+async def docker():
+    async with connect() as client:
+        yield client
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,6 @@ import subprocess
 import pytest
 
 from proxy.sandbox.container import OWNER_LABEL
-from proxy.sandbox.docker import connect
 from tests.support.server import JUDGEPORT, environment, eventually
 
 SUM = "a, b = map(int, input().split())\nprint(a + b)\n"
@@ -124,7 +123,7 @@ def test_by_itself_it_uses_nothing_of_a_servers_and_allows_the_limits_asked_for(
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
-async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, number):
+async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, docker, number):
     folder = tmp_path_factory.mktemp("run")
     (folder / "slow.sh").write_text("sleep 1000")
     command = await asyncio.create_subprocess_exec(
@@ -139,19 +138,18 @@ async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, 
         assert command.returncode is None
         return list(folder.glob("*/socket"))
 
-    async with connect() as docker:
-        try:
-            private = (await eventually(sockets, 300))[0].parent
-            its_own = {"label": [f"{OWNER_LABEL}={(private / 'id').read_text().strip()}"]}
-            assert private.stat().st_mode & 0o777 == 0o700
-            assert await docker.containers.list(all=True, filters=its_own)
-        finally:
-            command.send_signal(number)
-        async with asyncio.timeout(120):
-            assert (await command.stderr.read(), await command.wait()) == (b"", 130)
+    try:
+        private = (await eventually(sockets, 300))[0].parent
+        its_own = {"label": [f"{OWNER_LABEL}={(private / 'id').read_text().strip()}"]}
+        assert private.stat().st_mode & 0o777 == 0o700
+        assert await docker.containers.list(all=True, filters=its_own)
+    finally:
+        command.send_signal(number)
+    async with asyncio.timeout(120):
+        assert (await command.stderr.read(), await command.wait()) == (b"", 130)
 
-        async def gone():
-            return not await docker.containers.list(all=True, filters=its_own)
+    async def gone():
+        return not await docker.containers.list(all=True, filters=its_own)
 
-        await eventually(gone)
+    await eventually(gone)
     assert [path.name for path in folder.iterdir()] == ["slow.sh"]

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import shutil
-import socket
 import ssl
 import subprocess
 from pathlib import Path
@@ -13,6 +12,7 @@ import pytest
 
 from proxy.sandbox import base_image
 from proxy.sandbox.docker import address_of, connect
+from tests.support.ports import free_port
 from tests.support.server import environment, eventually
 
 ROOT = Path(__file__).parents[2]
@@ -33,8 +33,7 @@ async def test_the_image_serves_a_submission_as_a_user_that_is_not_root(tmp_path
     if bundle := ssl.get_default_verify_paths().cafile:
         shutil.copy(bundle, context / "ca.pem")
     name, engine = f"test-judgeport-server-{secrets.token_hex(4)}", Path(address.removeprefix("unix://"))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
 
     await docker("build", "--network=host", f"--build-arg=BASE_IMAGE={base_image.TAG}", "--tag", name, context)
     try:

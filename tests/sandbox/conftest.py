@@ -1,6 +1,5 @@
 import pytest
 
-from proxy.sandbox.docker import connect
 from tests.sandbox.inspector import Inspector
 from tests.sandbox.tasks import SOURCES, Program
 from tests.support.server import Server
@@ -54,12 +53,6 @@ async def timed_server(tmp_path_factory, slowdown, mode):
     values = {"OVERALL_TIMEOUT_MS": 180_000 * slowdown, "MAX_CONCURRENCY": 16}
     async for started in running(tmp_path_factory.mktemp("timed"), SANDBOX_MODE=mode, **values):
         yield started
-
-
-@pytest.fixture(scope="session")
-async def docker():
-    async with connect() as client:
-        yield client
 
 
 @pytest.fixture(scope="session")

@@ -3,10 +3,14 @@
 import asyncio
 import json
 import secrets
+from contextlib import suppress
+
+from aiodocker import DockerError
 
 from proxy.sandbox.container import OWNER_LABEL, remove
 from proxy.sandbox.warm_container import SPARE_PLANS
 from tests.sandbox.tasks import shell
+from tests.support.server import eventually
 
 # The runner has detached the cgroup tree, and reaches it through descriptors.
 CENSUS = r"""
@@ -30,7 +34,7 @@ class Waiter:
 
 
 class Inspector:
-    def __init__(self, docker, server, seconds):
+    def __init__(self, docker, server, seconds=60):
         self._docker = docker
         self._server = server
         self._seconds = seconds
@@ -40,9 +44,14 @@ class Inspector:
         return await self._docker.containers.list(all=True, filters=json.dumps({"label": [f"{OWNER_LABEL}={owner}"]}))
 
     async def container(self):
-        """The one that is serving now."""
-        await self._server.call("GET", "/api/v1/health")
-        return await self._docker.containers.get(self._server.events("container_started")[-1]["container"])
+        """The one that is serving now, or else the one that replaces it."""
+
+        async def running():
+            with suppress(DockerError):  # it has been removed
+                latest = await self._docker.containers.get(self._server.events("container_started")[-1]["container"])
+                return latest["State"]["Running"] and latest
+
+        return await eventually(running, self._seconds)
 
     async def _run(self, script):
         """Runs a script as root in the container's PID namespace."""

@@ -1,6 +1,9 @@
 """How an ordinary program's ending, streams and figures are reported."""
 
+import asyncio
+import fcntl
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -87,7 +90,9 @@ async def test_each_task_is_measured_by_itself(server, conduct):
 async def test_memory_is_about_the_same_cold_and_warm(server, conduct):
     (found,) = await server.execute({"cmd": "gcc", "args": ["-print-prog-name=lto1"]})  # large, and seldom used
     path = output_of(found).strip()
-    _, cold, warm = await conduct.execute(server, act("evict", path), act("read", path), act("read", path))
+    with Path(__file__).open() as lock:  # the other mode's test, in another process, shares the page cache
+        await asyncio.to_thread(fcntl.flock, lock, fcntl.LOCK_EX)
+        _, cold, warm = await conduct.execute(server, act("evict", path), act("read", path), act("read", path))
     assert int(output_of(cold)) - int(output_of(warm)) > 16 * MIB, "only the first should have read from the disk"
     assert cold["stats"]["memory_peak_bytes"] == pytest.approx(warm["stats"]["memory_peak_bytes"], abs=3 * MIB)
     assert warm["stats"]["memory_peak_bytes"] > 16 * MIB

@@ -1,27 +1,24 @@
 """A fault of ours is tried again, and is never the student's verdict."""
 
 from proxy.programs import TRIES
-from proxy.sandbox.docker import connect
 from tests.sandbox.inspector import Inspector, Waiter
 from tests.support import judge0 as j
 from tests.support.judge0 import code, finished, run, submit
 from tests.support.server import eventually
 
 
-async def test_a_submission_whose_container_is_lost_runs_again(serve):
+async def test_a_submission_whose_container_is_lost_runs_again(serve, docker):
     server = await serve(**j.PATIENT)
-    waiter = Waiter(after="echo survived")
+    inspector, waiter = Inspector(docker, server), Waiter(after="echo survived")
     token = await submit(server, code(waiter.script))
 
     async def rerun():
         return server.events("plan_rerun")
 
-    async with connect() as docker:
-        inspector = Inspector(docker, server, 60)
-        await inspector.await_start(waiter)
-        await (await inspector.container()).kill()
-        await eventually(rerun)
-        await inspector.release(waiter)
+    await inspector.await_start(waiter)
+    await (await inspector.container()).kill()
+    await eventually(rerun)
+    await inspector.release(waiter)
     (result,) = await finished(server, [token])
     assert (result["status_id"], result["stdout"]) == (j.ACCEPTED, "survived\n")
 

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from proxy.submissions.worker import MAX_ATTEMPTS
+from tests.sandbox.inspector import Inspector, Waiter
 from tests.support import judge0 as j
 from tests.support.judge0 import b64, code, finished, listening, read, run, submit, submit_batch, until
 from tests.support.server import eventually
@@ -73,16 +74,14 @@ async def test_count_run_at_once_and_a_full_queue_is_a_503(serve_on_each):
     assert (await workers(server)).items() >= {"size": 3, "working": 2, "idle": 0}.items()
 
 
-async def test_a_submission_finishes_after_its_client_hangs_up(serve_on_each):
-    server = await serve_on_each(COUNT=1, ALLOW_CALLBACK_HOSTS="127.0.0.1")
-
-    async def started():
-        return (await workers(server))["working"]
-
+async def test_a_submission_finishes_after_its_client_hangs_up(serve_on_each, docker):
+    server = await serve_on_each(COUNT=1, ALLOW_CALLBACK_HOSTS="127.0.0.1", **j.PATIENT)
+    inspector, waiter = Inspector(docker, server), Waiter(after="echo late")
     async with listening() as listener:
-        request = asyncio.create_task(run(server, code("sleep 2; echo late", callback_url=listener.url)))
-        await eventually(started)
+        request = asyncio.create_task(run(server, code(waiter.script, callback_url=listener.url)))
+        await inspector.await_start(waiter)
         request.cancel()
+        await inspector.release(waiter)
         await listener.until_called()
     assert listener.bodies()[0]["stdout"] == b64(b"late\n")
     assert (await run(server, code("true")))["status_id"] == j.ACCEPTED

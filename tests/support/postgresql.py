@@ -3,12 +3,13 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import psycopg
+
+from tests.support.ports import free_port
 
 
 class PostgreSQL:
@@ -20,8 +21,7 @@ class PostgreSQL:
         self._names = (f"store{number}" for number in itertools.count())
         if self._user:
             shutil.chown(self._directory, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self._run("initdb", "--username=judgeport", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
         self.start()
         return self

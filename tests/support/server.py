@@ -56,7 +56,12 @@ class Server:
     async def stop(self, number=signal.SIGTERM):
         if self.process and self.process.returncode is None:
             self.process.send_signal(number)
-            await self.process.wait()
+            try:
+                async with asyncio.timeout(120):
+                    await self.process.wait()
+            finally:
+                if self.process.returncode is None:
+                    self.process.kill()
         if self.http:
             await self.http.close()
 

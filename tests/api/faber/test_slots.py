@@ -3,14 +3,13 @@
 import asyncio
 import signal
 
-from proxy.sandbox.docker import connect
+from tests.sandbox.inspector import Inspector, Waiter
 from tests.support.faber import EXECUTE, FOREVER, HEALTH, TRUE, metrics, under_way, until_slots_in_use, upload
 from tests.support.server import eventually
 
 
-async def commands_in_the_container(server):
-    async with connect() as docker:
-        top = await docker._query_json(f"containers/{server.events('container_started')[-1]['container']}/top")
+async def commands_in_the_container(docker, server):
+    top = await docker._query_json(f"containers/{server.events('container_started')[-1]['container']}/top")
     return [process[-1] for process in top["Processes"]]
 
 
@@ -31,15 +30,15 @@ async def test_a_request_holds_its_widest_step_and_one_that_does_not_fit_is_not_
         await until_slots_in_use(tight, 0)
 
 
-async def test_a_disconnect_ends_the_tasks_and_frees_the_slots(tight):
+async def test_a_disconnect_ends_the_tasks_and_frees_the_slots(tight, docker):
     async def all_asleep():
-        return (await commands_in_the_container(tight)).count("sleep 600") == 3
+        return (await commands_in_the_container(docker, tight)).count("sleep 600") == 3
 
     request = await under_way(tight, [FOREVER] * 3)
     await eventually(all_asleep)
     request.cancel()
     await until_slots_in_use(tight, 0)
-    assert "sleep 600" not in await commands_in_the_container(tight)
+    assert "sleep 600" not in await commands_in_the_container(docker, tight)
     assert [result["exit_code"] for result in (await tight.execute([TRUE] * 3))[0]] == [0, 0, 0]
 
 
@@ -52,14 +51,16 @@ async def until_draining(server):
     await eventually(draining)
 
 
-async def test_a_draining_server_refuses_new_work_and_finishes_the_old(serve):
+async def test_a_draining_server_refuses_new_work_and_finishes_the_old(serve, docker):
     server = await serve(SHUTDOWN_TIMEOUT_MS=600_000, WALL_TIMEOUT_MS=600_000, OVERALL_TIMEOUT_MS=600_000)
     endless = await under_way(server, FOREVER)  # keeps the server draining for as long as the test needs
-    finite = asyncio.create_task(server.execute({"cmd": "sleep", "args": ["2"]}, {"cmd": "echo", "args": ["done"]}))
+    waiter = Waiter()
+    finite = asyncio.create_task(server.execute(waiter.task, {"cmd": "echo", "args": ["done"]}))
     await until_slots_in_use(server, 2)
     await until_draining(server)
     assert (await server.call("POST", EXECUTE, 503, json=[TRUE]))["code"] == "shutting_down"
     assert (await upload(server, b"late", expect=503))["code"] == "shutting_down"
+    await Inspector(docker, server).release(waiter)
     assert (await finite)[1]["stdout"] == "done\n"
     endless.cancel()
     assert await server.process.wait() == 0

@@ -7,7 +7,6 @@ import zipfile
 
 import pytest
 
-from proxy.sandbox.docker import connect
 from tests.support import judge0 as j
 from tests.support.faber import metrics
 from tests.support.judge0 import b64, code, project, run, zip_of
@@ -169,17 +168,16 @@ async def test_the_network_is_refused_unless_the_operator_allows_it(server):
     assert errors == {"enable_network": ["enabling network is not allowed"]}
 
 
-async def test_enable_network_gives_an_interface_on_the_operators_network(serve):
+async def test_enable_network_gives_an_interface_on_the_operators_network(serve, docker):
     interfaces = code("import socket\nprint(*(name for _, name in socket.if_nameindex()))", j.PYTHON)
     name = f"judgeport-test-{secrets.token_hex(4)}"
-    async with connect() as docker:
-        network = await docker.networks.create({"Name": name, "Internal": True})
+    network = await docker.networks.create({"Name": name, "Internal": True})
+    try:
+        server = await serve(ALLOW_ENABLE_NETWORK="true", SANDBOX_NETWORK=name)
         try:
-            server = await serve(ALLOW_ENABLE_NETWORK="true", SANDBOX_NETWORK=name)
-            try:
-                on, off = [await run(server, interfaces | {"enable_network": each}) for each in (True, False)]
-            finally:
-                await server.stop()
+            on, off = [await run(server, interfaces | {"enable_network": each}) for each in (True, False)]
         finally:
-            await network.delete()
+            await server.stop()
+    finally:
+        await network.delete()
     assert set(on["stdout"].split()) - set(off["stdout"].split()) == {"eth0"}
