@@ -129,7 +129,7 @@ class _Attempt:
     async def _run_for_all(self, key: bytes, task: Task, hold: Hold) -> TaskResult:
         with self._cache.running(key, hold) as run:
             (result,) = await self._run([task])
-            if not result.our_fault:
+            if not (result.our_fault or result.exec_failed):
                 snapshot = await self._sandbox.save() if result.succeeded else None
                 self._cache.store(key, Entry(result, snapshot), run)
             return result

@@ -41,11 +41,9 @@ class WarmSandbox(Sandbox):
 
     async def close(self) -> None:
         if self._busy:
-            await self._kill()
+            await asyncio.shield(self._kill())  # or a second cancellation would cut it short
         else:
             self._container.give_back(self._plan, self._channel, self._used)
-        if self._unclaimed:
-            self._unclaimed.drop()
 
     async def _kill(self) -> None:
         if not self._channel.closed.is_set():
@@ -56,6 +54,8 @@ class WarmSandbox(Sandbox):
                 await self._channel.closed.wait()
         except TimeoutError:
             self._container.stop()
+        if self._unclaimed:
+            self._unclaimed.drop()
 
     async def _exchange(self, script: Script, deadline_ms: int = 0) -> Replies:
         self._busy = True

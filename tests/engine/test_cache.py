@@ -6,12 +6,12 @@ import secrets
 import pytest
 from msgspec.structs import replace
 
-from contracts.plan import MIB, Limits, Outcome, Plan, Task
+from contracts.plan import CORE_IMAGE, MIB, Limits, Outcome, Plan, Task
 from proxy import settings
 from proxy.engine.cache import Hold, StepCache, key_of
 from proxy.engine.engine import Engine
 from proxy.languages.loader import load_toolchains
-from proxy.sandbox.docker import connect
+from proxy.sandbox import warm_sandbox
 from proxy.sandbox.warm_sandbox import SnapshotInContainer, WarmSandbox
 from proxy.service.sandboxing import open_engines
 from tests.support.server import eventually
@@ -20,9 +20,9 @@ LIMITS = Limits(wall_ms=60_000, cpu_ms=60_000, memory_bytes=64 * MIB, pids=16, o
 
 
 @pytest.fixture(scope="module")
-async def pool():
+async def pool(docker):
     toolchains, owner = load_toolchains(""), secrets.token_hex(8)
-    async with connect() as docker, open_engines(docker, [settings.load()], toolchains, owner, print) as engines:
+    async with open_engines(docker, [settings.load()], toolchains, owner, print) as engines:
         (engine,) = engines.values()
         yield engine.pool
 
@@ -75,6 +75,41 @@ async def test_a_hold_keeps_a_step_with_the_cache_off_until_it_is_released(pool,
     assert second == replace(first, cached=True)
     assert third.stdout != first.stdout
     assert snapshots[-1] == 0
+
+
+async def test_a_hold_does_not_keep_a_command_that_failed_to_start(pool):
+    steps = replace(plan(), steps=((Task(argv=("no-such-compiler",), limits=LIMITS, cache=True),),))
+    engine = Engine(pool, StepCache(MIB))
+    with Hold() as hold:
+        await engine.run(steps, hold)
+        ((again,),) = await engine.run(steps, hold)
+    assert (again.exec_failed, again.cached) == (True, False)
+
+
+@pytest.mark.parametrize("cancellations", [1, 2])
+async def test_a_cancelled_save_in_a_frozen_container_drops_the_snapshot_and_the_container(
+    pool, docker, snapshots, monkeypatch, cancellations
+):
+    monkeypatch.setattr(warm_sandbox, "GRACE_SECONDS", 0.5)
+    saving = asyncio.Future()
+
+    async def save():
+        async with pool.sandbox(CORE_IMAGE) as sandbox:
+            await (await docker.containers.get(sandbox.snapshot_scope)).pause()
+            saving.set_result(sandbox.snapshot_scope)
+            await sandbox.save()
+
+    async def dropped():
+        return snapshots == [0, -1]
+
+    task = asyncio.create_task(save())
+    frozen = await saving
+    for _ in range(cancellations):
+        task.cancel()
+        await asyncio.sleep(0)
+    await eventually(dropped)
+    async with pool.sandbox(CORE_IMAGE) as sandbox:
+        assert sandbox.snapshot_scope != frozen
 
 
 async def test_a_plan_of_many_cached_steps_keeps_one_snapshot_beyond_the_cache(pool, snapshots):
