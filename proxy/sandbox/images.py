@@ -173,7 +173,8 @@ class Images:
                 with suppress(DockerError):  # a running server still uses it
                     await self._docker.images.delete(tag)
                     removed.append(tag)
-        return removed, before - await self._layers_bytes()
+        # The engine counts all its layers, and another build may be adding some.
+        return removed, max(0, before - await self._layers_bytes()) if removed else 0
 
     async def _layers_bytes(self) -> int:
         return int((await self._docker._query_json("system/df"))["LayersSize"])
