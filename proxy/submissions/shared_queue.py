@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import msgspec
-import procrastinate
+import procrastinate.worker
 import psycopg
 import structlog
 from procrastinate.exceptions import ProcrastinateException
@@ -49,6 +49,7 @@ class SharedQueue:
         self._waiting: dict[str, asyncio.Event] = {}
         self._images_changed = asyncio.Event()
         self._images: jobs.Versions = {}
+        self._work: asyncio.Task[None] | None = None
         self._connector = procrastinate.PsycopgConnector(conninfo=settings.server.database_url, min_size=1, max_size=2)
         self._app = procrastinate.App(connector=self._connector)
         self._app.task(name=jobs.TASK, retry=procrastinate.RetryStrategy(wait=1))(self._job)
@@ -61,9 +62,13 @@ class SharedQueue:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for duty in self._duties:
-            duty.cancel()
-        await asyncio.wait(self._duties)
+        # More than once, as psycopg's pool uses asyncio.wait_for, which can drop a cancellation.
+        while not all(duty.done() for duty in self._duties):
+            for duty in self._duties:
+                duty.cancel()
+            await asyncio.wait(self._duties, timeout=0.1)
+        if self._work:
+            await asyncio.gather(self._work, return_exceptions=True)
         with suppress(*OUTAGES):
             await self._roster.leave()
         await self._app.close_async()
@@ -137,37 +142,40 @@ class SharedQueue:
                 await asyncio.sleep(1)
 
     async def _listen(self) -> None:
-        async def wake(*, channel: str, payload: str) -> None:
-            if finished := self._waiting.get(payload):
-                finished.set()
-
-        await self._connector.listen_notify(wake, [jobs.FINISHED_CHANNEL])
+        """Not through procrastinate: on Python 3.11 its listener cannot be cancelled while notices keep coming."""
+        async with await psycopg.AsyncConnection.connect(self._settings.server.database_url, autocommit=True) as link:
+            while True:
+                await link.execute(f"LISTEN {jobs.FINISHED_CHANNEL}")  # again and again, to notice a dead link
+                async for notice in link.notifies(timeout=RECHECK_SECONDS):
+                    if finished := self._waiting.get(notice.payload):
+                        finished.set()
 
     async def _take_jobs(self) -> None:
         """Until the database goes away, or this machine's images change."""
         self._images_changed.clear()
-        work = asyncio.create_task(
-            self._app.run_worker_async(
-                queues=[jobs.queue_name(self._store.limit_class, image) for image in self._images],
-                concurrency=self._count,
-                delete_jobs="always",
-                fetch_job_polling_interval=1,
-                update_heartbeat_interval=BEAT_SECONDS,
-                stalled_worker_timeout=jobs.SILENT_SECONDS,
-                shutdown_graceful_timeout=self._settings.server.shutdown_timeout_ms / 1000,
-                install_signal_handlers=False,
-            )
+        taker = procrastinate.worker.Worker(
+            self._app,
+            queues=[jobs.queue_name(self._store.limit_class, image) for image in self._images],
+            concurrency=self._count,
+            delete_jobs="always",
+            fetch_job_polling_interval=1,
+            update_heartbeat_interval=BEAT_SECONDS,
+            stalled_worker_timeout=jobs.SILENT_SECONDS,
+            shutdown_graceful_timeout=self._settings.server.shutdown_timeout_ms / 1000,
+            install_signal_handlers=False,
         )
+        work = self._work = asyncio.create_task(taker.run())  # type: ignore[no-untyped-call]
         change = asyncio.create_task(self._images_changed.wait())
         try:
             await asyncio.wait([work, change], return_when=asyncio.FIRST_COMPLETED)
         finally:
             change.cancel()
+            # A cancellation may be dropped, and at a second one it would abandon its jobs.
             work.cancel()
-            await asyncio.wait([work, change])
-            failure = None if work.cancelled() else work.exception()
-        if failure:
-            raise failure
+            taker.stop()  # type: ignore[no-untyped-call]
+        await asyncio.wait([work])
+        if not work.cancelled():
+            work.result()
 
     async def _beat_for_ever(self) -> None:
         await asyncio.sleep(BEAT_SECONDS)

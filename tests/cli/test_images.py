@@ -5,11 +5,12 @@ import re
 import secrets
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from proxy.languages.loader import load_toolchains
-from proxy.sandbox.docker import connect
-from tests.support.judge0 import code, run
+from tests.sandbox.inspector import Inspector, Waiter
+from tests.support.judge0 import PATIENT, code, read, run, submit
 from tests.support.server import JUDGEPORT, environment, eventually
 
 MANUAL = (Path(__file__).parents[2] / "docs/languages.md").read_text()
@@ -38,14 +39,13 @@ async def judgeport(folder, *arguments, status=0):
 
 
 @pytest.fixture
-async def name():
+async def name(docker):
     """A language's name that no image has, before the test or after it."""
     name = f"test{secrets.token_hex(4)}"
     yield name
-    async with connect() as docker:
-        for pattern in (f"judgeport-{name}", f"judgeport-toolchain-{name}"):
-            for image in await docker.images.list(filters={"reference": [pattern]}):
-                await docker.images.delete(image["RepoTags"][0], force=True)
+    for pattern in (f"judgeport-{name}", f"judgeport-toolchain-{name}"):
+        for image in await docker.images.list(filters={"reference": [pattern]}):
+            await docker.images.delete(image["RepoTags"][0], force=True)
 
 
 @pytest.mark.all
@@ -89,6 +89,32 @@ async def test_a_server_takes_up_a_new_image_and_keeps_the_last_good_one(name, s
     await server.stop()
     assert (await judgeport(tmp_path, "images", "prune", name)).count("Removed ") == 2
     assert re.search(rf"{name} +ready", await judgeport(tmp_path, "images", "list"))
+
+
+@pytest.mark.all
+async def test_a_worker_that_is_taking_up_a_new_image_still_finishes_its_job_when_stopped(
+    name, serve, postgresql, docker, tmp_path
+):
+    (tmp_path / f"{name}.toml").write_text(GREETER.format(version="1.0", prepare="true"))
+    url, waiter = postgresql.new_database(), Waiter(after="echo done")
+    server, worker = await asyncio.gather(
+        serve(DATABASE_URL=url, COUNT=0, **PATIENT),
+        serve(command=(JUDGEPORT, "worker"), DATABASE_URL=url, LANGUAGES_DIR=tmp_path, SHUTDOWN_TIMEOUT_MS=600_000),
+    )
+    inspector, token = Inspector(docker, worker), await submit(server, code(waiter.script))
+    await inspector.await_start(waiter)
+    await judgeport(tmp_path, "images", "build", name)
+
+    async def taken_up():
+        with psycopg.connect(url) as connection:
+            return any(name.encode() in state for (state,) in connection.execute("SELECT state FROM workers"))
+
+    await eventually(taken_up)
+    worker.process.terminate()
+    await inspector.release(waiter)
+    async with asyncio.timeout(120):
+        assert await worker.process.wait() == 0
+    assert await read(server, [token], "stdout") == [{"stdout": "done\n"}]
 
 
 async def test_a_language_may_be_any_docker_image_or_not_exist_for_this_machine(name, serve, tmp_path):

@@ -5,8 +5,11 @@ import signal
 import subprocess
 
 import aiohttp
+import psycopg
 import pytest
 
+from proxy.store.jobs import FINISHED_CHANNEL
+from tests.sandbox.inspector import Inspector, Waiter
 from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, finished, listening, read, run, submit, until
 from tests.support.server import JUDGEPORT, environment, eventually
 
@@ -79,20 +82,37 @@ async def test_nothing_is_lost_when_a_worker_a_server_and_the_database_die(serve
     assert (await run(survivor, code("echo again")))["stdout"] == "again\n"
 
 
-async def test_a_dead_workers_job_runs_again_and_a_waiting_request_gets_it(serve, postgresql):
-    shared = {"DATABASE_URL": postgresql.new_database(), "AUTHZ_TOKEN": "admin", **PATIENT}
+async def test_a_dead_workers_job_runs_again_and_a_waiting_request_gets_it(serve, postgresql, docker):
+    shared = {"DATABASE_URL": postgresql.new_database(), **PATIENT}
     server, first = await asyncio.gather(serve(COUNT=0, **shared), serve(command=WORKER, COUNT=1, **shared))
-    waiting = asyncio.create_task(run(server, code("sleep 3; echo done")))
-
-    async def started():
-        listed = await server.call("GET", "/submissions?fields=status_id&X-Auth-User=admin")
-        return listed["submissions"] == [{"status_id": PROCESSING}]
-
-    await eventually(started)
+    waiter = Waiter(after="echo done")
+    waiting = asyncio.create_task(run(server, code(waiter.script)))
+    await Inspector(docker, first).await_start(waiter)
     await first.stop(signal.SIGKILL)
-    await serve(command=WORKER, COUNT=1, **shared)
+    await Inspector(docker, await serve(command=WORKER, COUNT=1, **shared), 120).release(waiter)
     async with asyncio.timeout(120):
         assert (await waiting)["stdout"] == "done\n"
+
+
+async def test_a_server_stops_while_notices_of_finished_submissions_pour_in(serve, postgresql):
+    url = postgresql.new_database()
+
+    async def notify():
+        async with await psycopg.AsyncConnection.connect(url, autocommit=True) as connection:
+            while True:
+                await connection.execute(
+                    "SELECT pg_notify(%s, n::text) FROM generate_series(1, 100) n", [FINISHED_CHANNEL]
+                )
+
+    for _ in range(5):
+        server = await serve(DATABASE_URL=url, COUNT=0)
+        notifying = asyncio.create_task(notify())
+        try:
+            await until_workers(server, 0)
+            await server.stop()
+        finally:
+            notifying.cancel()
+        assert server.process.returncode == 0
 
 
 async def test_a_worker_takes_only_its_class_and_the_languages_that_it_has(serve, postgresql, tmp_path):
@@ -124,11 +144,12 @@ async def test_a_worker_takes_only_its_class_and_the_languages_that_it_has(serve
     assert await eventually(printed) == "1\n"
 
 
-async def test_db_copy_moves_a_store_whole(serve, postgresql):
+async def test_db_copy_moves_a_store_whole(serve, postgresql, docker):
     old = await serve(COUNT=1, **PATIENT)
     done = await run(old, code("printf 'é\\xff'; echo kept >file", stdin="\0"), fields="*,post_execution_filesystem")
     file_id = await upload(old, b"\0\xff")
-    running = await submit(old, code("sleep 2; echo late"))
+    waiter = Waiter(after="echo late")
+    running = await submit(old, code(waiter.script))
     await until(old, running, "status_id", PROCESSING)
 
     url = postgresql.new_database()
@@ -146,6 +167,7 @@ async def test_db_copy_moves_a_store_whole(serve, postgresql):
     new = await serve(DATABASE_URL=url, **PATIENT)
     assert await read(new, [done["token"]]) == [{k: v for k, v in done.items() if k != "post_execution_filesystem"}]
     assert (await read(new, [done["token"]], "post_execution_filesystem"))[0]["post_execution_filesystem"]
+    await Inspector(docker, new).release(waiter)
     assert (await finished(new, [running]))[0]["stdout"] == "late\n"
     async with new.http.get(f"/api/v1/file/{file_id}") as reply:
         assert await reply.read() == b"\0\xff"
