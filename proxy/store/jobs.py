@@ -16,6 +16,7 @@ TASK = "judge"
 FINISHED_CHANNEL = "judgeport_finished"
 MAX_QUEUE_NAME = 40
 """procrastinate puts it in the name of a channel, which has 63 bytes."""
+BEAT_SECONDS = 2
 SILENT_SECONDS = 12
 """A worker that has not been heard from for this long is taken for dead."""
 
@@ -24,6 +25,11 @@ DEFER = sa.text(
     "SELECT (job->>'queue', :task, (job->>'priority')::int, NULL, NULL, job->'arguments', NULL)"
     "::procrastinate_job_to_defer_v1 FROM jsonb_array_elements(CAST(:jobs AS jsonb)) AS job))"
 ).bindparams(sa.bindparam("task", TASK, sa.Text))
+REPLACE = sa.text(
+    "WITH old AS (DELETE FROM procrastinate_jobs WHERE id = ANY(:ids) AND status = 'doing' RETURNING *) "
+    "SELECT procrastinate_defer_jobs_v1(ARRAY("
+    "SELECT (queue_name, task_name, priority + 2, NULL, NULL, args, NULL)::procrastinate_job_to_defer_v1 FROM old))"
+)
 NOW = sa.cast(sa.extract("epoch", sa.func.now()), sa.Double)
 
 Versions = dict[str, dict[str, str]]
@@ -63,6 +69,12 @@ def defer(connection: Connection, jobs: Iterable[Job]) -> None:
         for job in jobs
     ]
     connection.execute(DEFER, {"jobs": msgspec.json.encode(described).decode()})
+
+
+async def replace(database: Database, ids: list[int | None]) -> None:
+    """Puts new jobs at the front of the queue in place of these. Were they retried under their own ids,
+    a worker that was only slow would delete the job of its successor."""
+    await database.write(lambda connection: connection.execute(REPLACE, {"ids": ids}).all())
 
 
 async def announce(database: Database, token: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import msgspec
-import procrastinate.worker
+import procrastinate
 import psycopg
 import structlog
 from procrastinate.exceptions import ProcrastinateException
@@ -21,15 +21,24 @@ from proxy.store.jobs import Job, Roster, Workforce
 from proxy.store.submissions import New, Parts, SubmissionStore
 from proxy.submissions.batches import RecentHolds, new_batch
 from proxy.submissions.callbacks import Callbacks
+from proxy.submissions.job_taker import JobTaker
 from proxy.submissions.worker import Worker
 
 log = structlog.get_logger()
 
-BEAT_SECONDS = 2
 RECHECK_SECONDS = 5
 """A notice that is sent while a connection is down is lost, so a waiting request also looks now and then."""
 ABANDONED_SECONDS = 20
 OUTAGES = (StoreUnavailableError, ProcrastinateException, psycopg.Error, OSError)
+Duty = Callable[[], Awaitable[None]]
+
+
+async def _end(tasks: Sequence[asyncio.Task[None]]) -> None:
+    """Cancels more than once, as psycopg's pool uses asyncio.wait_for, which can drop a cancellation."""
+    while not all(task.done() for task in tasks):
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=0.1)
 
 
 class SharedQueue:
@@ -49,29 +58,25 @@ class SharedQueue:
         self._waiting: dict[str, asyncio.Event] = {}
         self._images_changed = asyncio.Event()
         self._images: jobs.Versions = {}
-        self._work: asyncio.Task[None] | None = None
-        self._connector = procrastinate.PsycopgConnector(conninfo=settings.server.database_url, min_size=1, max_size=2)
-        self._app = procrastinate.App(connector=self._connector)
+        connector = procrastinate.PsycopgConnector(conninfo=settings.server.database_url, min_size=1, max_size=2)
+        self._app = procrastinate.App(connector=connector)
         self._app.task(name=jobs.TASK, retry=procrastinate.RetryStrategy(wait=1))(self._job)
+        self._taker = JobTaker(self._app, self._count, settings.server.shutdown_timeout_ms / 1000)
 
     async def __aenter__(self) -> "SharedQueue":
         await self._app.open_async()
         await self._beat()
-        duties = [self._beat_for_ever, self._listen, *([self._take_jobs] if self._count else [])]
-        self._duties = [asyncio.create_task(self._despite_outages(duty)) for duty in duties]
+        self._duties = self._start(self._beat_for_ever, self._listen)
+        self._taking = self._start(self._take_jobs) if self._count else []
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        # More than once, as psycopg's pool uses asyncio.wait_for, which can drop a cancellation.
-        while not all(duty.done() for duty in self._duties):
-            for duty in self._duties:
-                duty.cancel()
-            await asyncio.wait(self._duties, timeout=0.1)
-        if self._work:
-            await asyncio.gather(self._work, return_exceptions=True)
+        await _end(self._taking)
+        await self._taker.drain()
+        await _end(self._duties)
         with suppress(*OUTAGES):
             await self._roster.leave()
-        await self._app.close_async()
+        await self._taker.close()
 
     async def workforce(self) -> Workforce:
         await self._roster.report(Workforce(self._count, self.working, self._worker.failures, self._images))
@@ -130,8 +135,11 @@ class SharedQueue:
         if awaited:
             await jobs.announce(self._store.database, token)
 
+    def _start(self, *duties: Duty) -> list[asyncio.Task[None]]:
+        return [asyncio.create_task(self._despite_outages(duty)) for duty in duties]
+
     @staticmethod
-    async def _despite_outages(duty: Callable[[], Awaitable[None]]) -> None:
+    async def _despite_outages(duty: Duty) -> None:
         while True:
             try:
                 await duty()
@@ -153,32 +161,11 @@ class SharedQueue:
     async def _take_jobs(self) -> None:
         """Until the database goes away, or this machine's images change."""
         self._images_changed.clear()
-        taker = procrastinate.worker.Worker(
-            self._app,
-            queues=[jobs.queue_name(self._store.limit_class, image) for image in self._images],
-            concurrency=self._count,
-            delete_jobs="always",
-            fetch_job_polling_interval=1,
-            update_heartbeat_interval=BEAT_SECONDS,
-            stalled_worker_timeout=jobs.SILENT_SECONDS,
-            shutdown_graceful_timeout=self._settings.server.shutdown_timeout_ms / 1000,
-            install_signal_handlers=False,
-        )
-        work = self._work = asyncio.create_task(taker.run())  # type: ignore[no-untyped-call]
-        change = asyncio.create_task(self._images_changed.wait())
-        try:
-            await asyncio.wait([work, change], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            change.cancel()
-            # A cancellation may be dropped, and at a second one it would abandon its jobs.
-            work.cancel()
-            taker.stop()  # type: ignore[no-untyped-call]
-        await asyncio.wait([work])
-        if not work.cancelled():
-            work.result()
+        queues = [jobs.queue_name(self._store.limit_class, image) for image in self._images]
+        await self._taker.take(queues, until=self._images_changed)
 
     async def _beat_for_ever(self) -> None:
-        await asyncio.sleep(BEAT_SECONDS)
+        await asyncio.sleep(jobs.BEAT_SECONDS)
         await self._beat()
 
     async def _beat(self) -> None:
@@ -188,10 +175,10 @@ class SharedQueue:
         self._images = images
         self._holds.release_idle()
         self._catalogue.elsewhere = (await self.workforce()).images
+        await self._taker.beat()
 
         # procrastinate does not retry a dead worker's jobs by itself. Every process tries, and one wins.
-        for job in await self._app.job_manager.get_stalled_jobs(seconds_since_heartbeat=jobs.SILENT_SECONDS):
-            with suppress(ProcrastinateException):
-                await self._app.job_manager.retry_job(job)
+        if stalled := await self._app.job_manager.get_stalled_jobs(seconds_since_heartbeat=jobs.SILENT_SECONDS):
+            await jobs.replace(self._store.database, [job.id for job in stalled])
         for token, tries in await self._store.take_over_callbacks(ABANDONED_SECONDS):
             self._callbacks.owe(token, tries)

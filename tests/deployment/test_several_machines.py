@@ -8,7 +8,7 @@ import aiohttp
 import psycopg
 import pytest
 
-from proxy.store.jobs import FINISHED_CHANNEL
+from proxy.store.jobs import FINISHED_CHANNEL, SILENT_SECONDS
 from tests.sandbox.inspector import Inspector, Waiter
 from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, finished, listening, read, run, submit, until
 from tests.support.server import JUDGEPORT, environment, eventually
@@ -92,6 +92,59 @@ async def test_a_dead_workers_job_runs_again_and_a_waiting_request_gets_it(serve
     await Inspector(docker, await serve(command=WORKER, COUNT=1, **shared), 120).release(waiter)
     async with asyncio.timeout(120):
         assert (await waiting)["stdout"] == "done\n"
+
+
+async def test_a_worker_that_was_taken_for_dead_does_not_end_its_successors_job(serve, postgresql, docker):
+    shared = {"DATABASE_URL": postgresql.new_database(), **PATIENT}
+    server, first = await asyncio.gather(
+        serve(COUNT=0, **shared), serve(command=WORKER, COUNT=1, SHUTDOWN_TIMEOUT_MS=600_000, **shared)
+    )
+    waiter = Waiter(after="echo done")
+    token = await submit(server, code(waiter.script))
+    await Inspector(docker, first).await_start(waiter)
+    first.process.send_signal(signal.SIGSTOP)
+    try:
+        second = await serve(command=WORKER, COUNT=1, **shared)
+        await Inspector(docker, second, 120).await_start(waiter)
+        await Inspector(docker, first).release(waiter)
+    finally:
+        first.process.send_signal(signal.SIGCONT)
+    await first.stop()
+    await second.stop(signal.SIGKILL)
+    await Inspector(docker, await serve(command=WORKER, COUNT=1, **shared), 120).release(waiter)
+    assert (await finished(server, [token]))[0]["stdout"] == "done\n"
+
+
+async def test_a_draining_worker_is_not_taken_for_dead(serve, postgresql, docker):
+    shared = {"DATABASE_URL": postgresql.new_database(), **PATIENT}
+    server, draining = await asyncio.gather(
+        serve(COUNT=0, **shared), serve(command=WORKER, COUNT=1, SHUTDOWN_TIMEOUT_MS=600_000, **shared)
+    )
+    waiter = Waiter(after="echo done")
+    token = await submit(server, code(waiter.script))
+    await Inspector(docker, draining).await_start(waiter)
+    draining.process.terminate()
+    await serve(command=WORKER, COUNT=1, **shared)
+    await asyncio.sleep(1.5 * SILENT_SECONDS)
+    await Inspector(docker, draining).release(waiter)
+    async with asyncio.timeout(120):
+        assert await draining.process.wait() == 0
+    assert await read(server, [token], "stdout") == [{"stdout": "done\n"}]
+
+
+async def test_a_server_with_a_job_stops_cleanly_while_the_database_is_down(serve, postgresql, docker):
+    shared = {"DATABASE_URL": postgresql.new_database(), **PATIENT}
+    server, waiter = await serve(**shared), Waiter(after="echo done")
+    token = await submit(server, code(waiter.script))
+    await Inspector(docker, server).await_start(waiter)
+    await asyncio.to_thread(postgresql.crash)
+    try:
+        await server.stop()
+    finally:
+        await asyncio.to_thread(postgresql.start)
+    assert server.process.returncode == 0
+    await Inspector(docker, await server.start(), 120).release(waiter)
+    assert (await finished(server, [token]))[0]["stdout"] == "done\n"
 
 
 async def test_a_server_stops_while_notices_of_finished_submissions_pour_in(serve, postgresql):

@@ -103,7 +103,8 @@ async def test_a_cancelled_save_in_a_frozen_container_drops_the_snapshot_and_the
         return snapshots == [0, -1]
 
     task = asyncio.create_task(save())
-    frozen = await saving
+    await asyncio.wait([saving, task], return_when=asyncio.FIRST_COMPLETED)
+    frozen = saving.result()
     for _ in range(cancellations):
         task.cancel()
         await asyncio.sleep(0)
