@@ -81,7 +81,6 @@ class ContainedSandbox(Sandbox):
         }
 
     def _launch(self, settings: dict[str, Any]) -> Container:
-        settings["NetworkDisabled"] = settings["HostConfig"]["NetworkMode"] == "none"
         container = Container(settings, wire.numbers(True, self._uid) + seccomp.encode_profiles())
         self._site.start(container)
         return container
@@ -115,9 +114,10 @@ class ContainedSandbox(Sandbox):
         limits = task.limits
         held_bytes = SUPERVISOR_BYTES + 2 * sum(map(len, script.parts())) + 2 * limits.output_bytes
         memory_bytes = max(limits.memory_bytes + held_bytes, LEAST_BYTES)
-        host = {"Mounts": self._mounts, "NetworkMode": self._network or "none"}
-        host["MaskedPaths"] = [*MASKED_PATHS, *ALSO_MASKED]
-        container = self._launch(self._settings(memory_bytes + START_BYTES, limits.pids + START_PIDS, **host))
+        host = {"Mounts": self._mounts, "MaskedPaths": [*MASKED_PATHS, *ALSO_MASKED]}
+        container = self._launch(
+            self._settings(memory_bytes + START_BYTES, limits.pids + START_PIDS, self._network, **host)
+        )
         self._running.add(container)
         try:
             await container.ready()

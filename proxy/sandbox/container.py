@@ -40,7 +40,9 @@ Settings = dict[str, Any]
 """As Docker's API takes them."""
 
 
-def settings_of(image_tag: str, owner: str, runtime: str, memory_bytes: int, pids: int, **host: Any) -> Settings:
+def settings_of(
+    image_tag: str, owner: str, runtime: str, memory_bytes: int, pids: int, network: str | None = None, **host: Any
+) -> Settings:
     return {
         "Image": image_tag,
         "Entrypoint": [RUNNER],
@@ -52,12 +54,14 @@ def settings_of(image_tag: str, owner: str, runtime: str, memory_bytes: int, pid
         # The runner exits when its stdin closes, so a server that is killed leaves no container.
         "OpenStdin": True,
         "StdinOnce": True,
+        # Joining even the network "none" is slow, and Docker 20.10 can deadlock when two containers leave it at once.
+        "NetworkDisabled": not network,
         "HostConfig": {
             "Runtime": runtime,
             "AutoRemove": True,
             "Init": False,
             "ReadonlyRootfs": True,
-            "NetworkMode": "none",
+            "NetworkMode": network or "none",
             "CgroupnsMode": "private",
             "CapDrop": ["ALL"],
             "CapAdd": list(CAPABILITIES),

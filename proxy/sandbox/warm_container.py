@@ -51,8 +51,7 @@ class WarmContainer(Container):
     def __init__(self, image_tag: str, owner: str, runtime: str, capacity: Capacity, network: str | None) -> None:
         task_pids, runner_pids = min(capacity.task_pids, MAX_PIDS), 4 * (capacity.tasks + MOST_SPARES) + 256
         settings = settings_of(
-            *(image_tag, owner, runtime, capacity.container_bytes, task_pids + runner_pids),
-            NetworkMode=network or "none",
+            *(image_tag, owner, runtime, capacity.container_bytes, task_pids + runner_pids, network),
             CapAdd=[*CAPABILITIES, "SYS_ADMIN"],  # for namespaces, mounts and cgroups
             # Docker's AppArmor profile denies every mount. Its seccomp profile stays in force.
             SecurityOpt=["no-new-privileges", "apparmor=unconfined"],

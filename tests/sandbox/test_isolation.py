@@ -97,6 +97,13 @@ async def test_a_task_has_no_route_and_is_not_told_the_hosts_name_servers(server
     assert await say(server, "tail -n +2 /proc/net/route; cat /etc/resolv.conf") == ""
 
 
+@pytest.mark.only_in("warm")
+async def test_the_container_joins_no_docker_network_and_localhost_still_resolves(server, inspector):
+    assert await say(server, "python3 -c \"import socket; print(socket.gethostbyname('localhost'))\"") == "127.0.0.1\n"
+    networks = (await inspector.container())["NetworkSettings"]["Networks"] or {}
+    assert [name for name, joined in networks.items() if joined["EndpointID"]] == []
+
+
 async def test_a_task_has_no_privilege(server):
     status = dict(re.findall(r"(\w+):\s*(.*?) *$", await say(server, "exec sed 's/\\t/ /g' /proc/self/status"), re.M))
     (uid,) = set(status["Uid"].split() + status["Gid"].split())

@@ -29,6 +29,20 @@ static int hidden_directory(void)
     return directory;
 }
 
+/* Docker leaves the file empty in a container that is on no network. */
+static void name_localhost(void)
+{
+    static const char hosts[] = "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n";
+    must(mount("hosts", "/tmp", "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL));
+    int file = must(open("/tmp/hosts", O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+    if (!write_all(file, hosts, strlen(hosts)))
+        die("writing the hosts file");
+    close(file);
+    must(mount(NULL, "/tmp", NULL, MS_REMOUNT | MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL));
+    must(mount("/tmp/hosts", "/etc/hosts", NULL, MS_BIND, NULL));
+    must(umount2("/tmp", MNT_DETACH));
+}
+
 static bool needed(const char *mount_point)
 {
     static const char *const kept[] = {"/", "/dev", "/etc/hosts"};
@@ -93,6 +107,8 @@ static void prepare_for_plans(struct reader *config)
     container.own_network = must(open("/proc/self/ns/net", O_CLOEXEC));
     container.tasks_network = must(fcntl(container.own_network, F_DUPFD_CLOEXEC, 0));
     container.last_fd = container.snapshots = hidden_directory();
+    if (!container.share_network)
+        name_localhost();
     detach_mounts();
 }
 
