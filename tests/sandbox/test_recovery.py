@@ -45,6 +45,19 @@ async def test_a_request_can_be_cancelled_at_any_moment(server, inspector, slowd
     assert (await inspector.container()).id == before
 
 
+@pytest.mark.all
+async def test_a_task_that_ends_as_its_request_is_cancelled_logs_no_failure(serve):
+    """About one of these cancellations in 700 comes at that very moment."""
+    server = await serve()
+    steps = [[{"cmd": "true"}] * 8] * 8
+    for moment in range(4000):
+        request = asyncio.create_task(server.http.post("/api/v1/execute", json=steps).__aenter__())
+        await asyncio.wait([request], timeout=moment % 30 / 1000)
+        request.cancel()
+    await assert_works(server)
+    assert server.events("runner_failed") == []
+
+
 async def test_killing_the_container_costs_its_requests_a_rerun(server, inspector):
     waiter = Waiter(after="cat log")
     steps = shell("echo built >>log", cache=True), waiter.task

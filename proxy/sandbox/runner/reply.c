@@ -2,6 +2,7 @@
  * bytes is atomic, so frames never interleave, and a process killed halfway leaves the stream whole. */
 #include "runner.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -33,10 +34,12 @@ void reply(enum reply kind, uint32_t tag, const void *data, size_t size)
     } while (size);
 }
 
-/* A supervisor's last frames go out with its plan's, as each write wakes three processes in turn. */
+/* A supervisor's last frames go out with its plan's, as each write wakes three processes in turn.
+ * A plan that is killed closes its channels a moment before the kernel ends its supervisors. */
 void reply_hand_over(int channel)
 {
-    must(write(channel, pending, pending_size));
+    if (write(channel, pending, pending_size) < 0 && errno != EPIPE)
+        die("handing over a report");
     pending_size = 0;
 }
 
