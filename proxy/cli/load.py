@@ -1,6 +1,7 @@
 """`judgeport load`."""
 
 import asyncio
+import gc
 import random
 from functools import partial
 from pathlib import Path
@@ -52,6 +53,7 @@ def load(json_path: Path, html_path: Path, **asked: object) -> None:
     for path in (json_path, html_path):
         if not path.parent.is_dir():
             raise click.UsageError(f"There is no folder {path.parent}.")
+    gc.freeze()  # or this client's pauses to walk its modules would count as the server's latency
     report = terminal.run(_drive(plan))
     json_path.write_bytes(msgspec.json.format(msgspec.json.encode(report)))
     html_path.write_text(page_of(report), encoding="utf-8")

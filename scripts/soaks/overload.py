@@ -1,6 +1,7 @@
 """Requests come at ten times the rate that the server can serve, however slow its answers."""
 
 import asyncio
+import gc
 import itertools
 import statistics
 import time
@@ -93,6 +94,7 @@ async def _overload(trial: Trial, server: Server, dialect: str, ask: Ask) -> Non
 
 
 async def soak(trial: Trial) -> None:
+    gc.freeze()  # or this client's garbage collections, of up to 110 ms, would count as the server's latency
     async with serving(MAX_QUEUE_SIZE=10 * CORES) as server:
         await _overload(trial, server, "Faber", partial(_faber, server))
         await _overload(trial, server, "Judge0", partial(_judge0, server))
