@@ -30,6 +30,16 @@ async def until_workers(server, count, base=""):
     await eventually(counted)
 
 
+async def running_on_a_worker(serve, docker, shared, waiter):
+    """A server that runs nothing, a worker that has started the waiter and would drain for it, and the token."""
+    server, worker = await asyncio.gather(
+        serve(COUNT=0, **shared), serve(command=WORKER, COUNT=1, SHUTDOWN_TIMEOUT_MS=600_000, **shared)
+    )
+    token = await submit(server, code(waiter.script))
+    await Inspector(docker, worker).await_start(waiter)
+    return server, worker, token
+
+
 async def test_nothing_is_lost_when_a_worker_a_server_and_the_database_die(serve, postgresql):
     shared = {"DATABASE_URL": postgresql.new_database(), "COUNT": 1, "ALLOW_CALLBACK_HOSTS": "127.0.0.1"}
     doomed, survivor, *workers = await asyncio.gather(
@@ -95,13 +105,8 @@ async def test_a_dead_workers_job_runs_again_and_a_waiting_request_gets_it(serve
 
 
 async def test_a_worker_that_was_taken_for_dead_does_not_end_its_successors_job(serve, postgresql, docker):
-    shared = {"DATABASE_URL": postgresql.new_database(), **PATIENT}
-    server, first = await asyncio.gather(
-        serve(COUNT=0, **shared), serve(command=WORKER, COUNT=1, SHUTDOWN_TIMEOUT_MS=600_000, **shared)
-    )
-    waiter = Waiter(after="echo done")
-    token = await submit(server, code(waiter.script))
-    await Inspector(docker, first).await_start(waiter)
+    shared, waiter = {"DATABASE_URL": postgresql.new_database(), **PATIENT}, Waiter(after="echo done")
+    server, first, token = await running_on_a_worker(serve, docker, shared, waiter)
     first.process.send_signal(signal.SIGSTOP)
     try:
         second = await serve(command=WORKER, COUNT=1, **shared)
@@ -116,13 +121,8 @@ async def test_a_worker_that_was_taken_for_dead_does_not_end_its_successors_job(
 
 
 async def test_a_draining_worker_is_not_taken_for_dead(serve, postgresql, docker):
-    shared = {"DATABASE_URL": postgresql.new_database(), **PATIENT}
-    server, draining = await asyncio.gather(
-        serve(COUNT=0, **shared), serve(command=WORKER, COUNT=1, SHUTDOWN_TIMEOUT_MS=600_000, **shared)
-    )
-    waiter = Waiter(after="echo done")
-    token = await submit(server, code(waiter.script))
-    await Inspector(docker, draining).await_start(waiter)
+    shared, waiter = {"DATABASE_URL": postgresql.new_database(), **PATIENT}, Waiter(after="echo done")
+    server, draining, token = await running_on_a_worker(serve, docker, shared, waiter)
     draining.process.terminate()
     await serve(command=WORKER, COUNT=1, **shared)
     await asyncio.sleep(1.5 * SILENT_SECONDS)
