@@ -10,7 +10,7 @@ from contracts.errors import SetupError, StoreUnavailableError
 from contracts.judge0 import Submission
 from contracts.plan import CORE_IMAGE
 from proxy.cli import options, terminal
-from proxy.judging import submission as judging
+from proxy.judge0 import translation
 from proxy.languages.loader import load_toolchains
 from proxy.settings import Settings
 from proxy.settings.classes import CLASS_NAME, DEFAULT_CLASS
@@ -53,7 +53,7 @@ async def _copy(directory: Path, settings: Settings) -> None:
     def image_of(submission: Submission) -> str:
         """What the workers have is not known here, so this is the image that it cannot do without."""
         language = by_id.get((submission.extra, submission.language_id))
-        return judging.image_of(submission, language, languages, lambda _: False) if language else CORE_IMAGE
+        return translation.image_of(submission, language, languages, lambda _: False) if language else CORE_IMAGE
 
     with data_dir.own(directory), terminal.progress("Copying") as show:
         async with Database(store) as source, Database(settings.server.database_url) as target:

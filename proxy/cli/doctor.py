@@ -12,15 +12,15 @@ from contracts.judge0 import Status
 from proxy.cli import logs, options, terminal
 from proxy.engine.engine import Engine
 from proxy.engine.probes import RUNTIME, probe_limits
+from proxy.jobs.retry import Programs
+from proxy.judge0.job import Judge
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import load_toolchains
-from proxy.programs import Programs
 from proxy.sandbox.docker import address_of, connect
 from proxy.service.sandboxing import open_engines
 from proxy.service.self_tests import self_test
 from proxy.settings import Settings
 from proxy.settings.server import IsolationSettings
-from proxy.submissions.judge import Judge
 
 
 def _say(good: bool, text: str) -> bool:

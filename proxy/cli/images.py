@@ -13,7 +13,7 @@ from contracts.plan import CORE_IMAGE
 from proxy.cli import options, terminal
 from proxy.languages.loader import Toolchains, load_toolchains
 from proxy.sandbox.docker import connect
-from proxy.sandbox.images import Images
+from proxy.sandbox.images.inventory import Images
 from proxy.settings import Settings
 
 BUILDS_AT_ONCE = 2

@@ -12,10 +12,10 @@ import msgspec
 from yarl import URL
 
 from proxy.cli import options, terminal
-from proxy.load import clients
-from proxy.load.driver import MAX_UNDER_WAY, Driver
-from proxy.load.report import Report, counts_of, page_of, report_of
-from proxy.load.scenarios import SCENARIOS
+from proxy.clients.load import dialects
+from proxy.clients.load.driver import MAX_UNDER_WAY, Driver
+from proxy.clients.load.report import Report, counts_of, page_of, report_of
+from proxy.clients.load.scenarios import SCENARIOS
 
 
 class Load(msgspec.Struct, frozen=True):
@@ -81,9 +81,9 @@ async def _drive(plan: Load) -> Report:
     url = plan.url.rstrip("/")
     api = plan.api or ("faber" if url.endswith("/api/v1") else "judge0")
     if api == "faber":
-        url, send, header = url.removesuffix("/api/v1") + "/api/v1", clients.through_faber, "Authorization"
+        url, send, header = url.removesuffix("/api/v1") + "/api/v1", dialects.through_faber, "Authorization"
     else:
-        send, header = clients.through_judge0, "X-Auth-Token"
+        send, header = dialects.through_judge0, "X-Auth-Token"
     headers = {header: f"Bearer {plan.key}" if api == "faber" else plan.key} if plan.key else {}
     pace = f"{plan.rate:g} a second" if plan.rate else f"{plan.concurrency or 4} at once"
 

@@ -10,7 +10,7 @@ from contracts.errors import InputError, SetupError
 from contracts.judge0 import Status
 from contracts.plan import KIB
 from proxy.cli import options
-from proxy.settings.values import size_bytes
+from proxy.settings.kinds import size_bytes
 
 NOT_ACCEPTED, NO_VERDICT, INTERRUPTED = 1, 2, 130
 

@@ -16,14 +16,14 @@ from contracts.errors import InputError, SetupError
 from contracts.judge0 import Result, Status
 from proxy.api.app import runner_of
 from proxy.cli import logs, options, terminal
-from proxy.running import client, files, report
-from proxy.running.client import Job
+from proxy.clients.run import client, files, report
+from proxy.clients.run.client import Trial
 from proxy.service.service import open_services
 from proxy.settings import Settings
 from proxy.settings.classes import DEFAULT_CLASS
 from proxy.settings.judge0 import Judge0Settings
+from proxy.settings.kinds import CORES
 from proxy.settings.server import AccessSettings
-from proxy.settings.values import CORES
 
 Catalogue = TypeVar("Catalogue", bound=Judge0Settings)
 NO_TIMEOUT = aiohttp.ClientTimeout(sock_connect=30)
@@ -47,10 +47,10 @@ def run_file(
     source = files.read_source(file, chosen)
     found, skipped = files.read_cases(cases) if cases else ([_from_stdin()], [])
     report.print_skipped(skipped)
-    job = Job(chosen, source, found, time_limit, memory_limit)
-    results = terminal.run(_results(job, settings, url, (key or "").strip()))
+    trial = Trial(chosen, source, found, time_limit, memory_limit)
+    results = terminal.run(_results(trial, settings, url, (key or "").strip()))
     if cases and results[0].status is not Status.COMPILATION_ERROR:
-        report.print_table(job.cases, results)
+        report.print_table(trial.cases, results)
     else:
         report.print_run(results[0])
     return results
@@ -61,37 +61,37 @@ def _from_stdin() -> files.Case:
     return files.Case("stdin", b"" if sys.stdin.isatty() else files.read_stream(sys.stdin.buffer, "stdin"))
 
 
-async def _results(job: Job, settings: Settings, url: str | None, key: str) -> list[Result]:
+async def _results(trial: Trial, settings: Settings, url: str | None, key: str) -> list[Result]:
     async with AsyncExitStack() as stack:
         show = stack.enter_context(terminal.progress("Running"))
-        connector = None if url else await stack.enter_async_context(_private_service(_own(settings, job), show))
+        connector = None if url else await stack.enter_async_context(_private_service(_own(settings, trial), show))
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         async with aiohttp.ClientSession(connector=connector, headers=headers, timeout=NO_TIMEOUT) as http:
             base = (url or "http://localhost").rstrip("/").removesuffix("/api/v1")
-            return await client.results_of(http, base, job, show if sys.stderr.isatty() else lambda line: None)
+            return await client.results_of(http, base, trial, show if sys.stderr.isatty() else lambda line: None)
 
 
-def _own(settings: Settings, job: Job) -> Settings:
+def _own(settings: Settings, trial: Trial) -> Settings:
     """The operator's limits and languages, without the store, keys and switches of a server that shares them."""
 
-    def allowing_the_job(limits: Catalogue) -> Catalogue:
+    def allowing_the_trial(limits: Catalogue) -> Catalogue:
         return replace(
             limits,
             count=CORES,
             maintenance_mode=False,
             enable_wait_result=True,
-            max_cpu_time_limit=max(limits.max_cpu_time_limit, job.cpu_seconds or 0),
-            max_wall_time_limit=max(limits.max_wall_time_limit, (job.cpu_seconds or 0) + limits.cpu_extra_time + 1),
-            max_memory_limit=max(limits.max_memory_limit, job.memory_kb or 0),
-            max_max_file_size=max(limits.max_max_file_size, job.output_kb or 0),
+            max_cpu_time_limit=max(limits.max_cpu_time_limit, trial.cpu_seconds or 0),
+            max_wall_time_limit=max(limits.max_wall_time_limit, (trial.cpu_seconds or 0) + limits.cpu_extra_time + 1),
+            max_memory_limit=max(limits.max_memory_limit, trial.memory_kb or 0),
+            max_max_file_size=max(limits.max_max_file_size, trial.output_kb or 0),
         )
 
     return replace(
         settings,
         server=replace(settings.server, database_url=""),
         access=AccessSettings(),
-        judge0=allowing_the_job(settings.judge0),
-        extra=allowing_the_job(settings.extra),
+        judge0=allowing_the_trial(settings.judge0),
+        extra=allowing_the_trial(settings.extra),
     )
 
 

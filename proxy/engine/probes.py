@@ -9,8 +9,8 @@ import msgspec
 
 from contracts.plan import KIB, MIB, Limits, Outcome, Plan, Task, TaskResult
 from contracts.signals import SIGSEGV, SIGXFSZ
+from proxy.concurrency.together import together
 from proxy.engine.engine import Engine
-from proxy.together import together
 
 PROBE_WIDTH = 4
 PROBE_LIMITS = Limits(wall_ms=30_000, cpu_ms=30_000, memory_bytes=32 * MIB, pids=8, output_bytes=64 * KIB)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contracts.errors import naming
 from contracts.paths import check_distinct, workspace_path
 from contracts.plan import File
-from proxy.judging.program import clean
+from proxy.programs.program import clean
 
 
 def files_of(texts: Mapping[str, str], field: str, reserved: tuple[str, ...]) -> list[File]:

@@ -6,12 +6,11 @@ import msgspec
 
 from contracts.grading import CaseReply, Verdict
 from contracts.plan import TaskResult
-from proxy.grading import harnesses, verdicts
+from proxy.grading import feedback, harnesses, reports
+from proxy.grading.feedback import Patterns, Source
+from proxy.grading.reports import Graded
 from proxy.grading.session import Session
-from proxy.grading.verdicts import Graded
-from proxy.judging import feedback
-from proxy.judging.feedback import Patterns, Source
-from proxy.judging.program import Program
+from proxy.programs.program import Program
 
 
 def source_of(code: Program, text: str, function: str = "") -> Source:
@@ -31,7 +30,7 @@ async def case_of(
         result = msgspec.structs.replace(result, stderr=stderr.encode())
         if message and not (verdict is Verdict.OUTPUT_LIMIT and "message" in details):
             details = details | {"message": message}
-    return verdicts.case_of(verdict, result, share_bytes, **details)
+    return reports.case_of(verdict, result, share_bytes, **details)
 
 
 async def with_compile_explained(session: Session, source: Source, graded: Graded) -> Graded:

@@ -14,8 +14,8 @@ import resolvers
 from contracts.errors import InputError
 from contracts.languages import Language
 from contracts.plan import File
-from proxy.judging import program
-from proxy.judging.program import Program, words_of
+from proxy.programs import program
+from proxy.programs.program import Program, words_of
 
 ROOT = Path(resolvers.__file__).parent
 TEMPLATES = jinja2.Environment(

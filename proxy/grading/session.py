@@ -11,16 +11,16 @@ import msgspec
 from contracts.errors import InputError, QueueFullError, SandboxUnavailableError
 from contracts.grading import CaseReply, Verdict
 from contracts.plan import MIB, Profile, Task, TaskResult
+from proxy.concurrency.processes import Processes
+from proxy.concurrency.together import together
 from proxy.engine.cache import Hold
 from proxy.engine.slots import Slots
-from proxy.grading.verdicts import Graded, stopped_at_first_failure
-from proxy.judging import program
-from proxy.judging.program import Program
-from proxy.processes import Processes
-from proxy.programs import Programs
+from proxy.grading.reports import Graded, stopped_at_first_failure
+from proxy.jobs.retry import Programs
+from proxy.programs import program
+from proxy.programs.program import Program
 from proxy.settings import Settings
-from proxy.settings.values import CORES
-from proxy.together import together
+from proxy.settings.kinds import CORES
 
 JudgeCase = Callable[[int], Awaitable[CaseReply]]
 STACK_BYTES = 64 * MIB

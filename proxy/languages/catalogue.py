@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from contracts.errors import InputError
 from contracts.languages import Language
-from proxy.sandbox.images import Images
+from proxy.sandbox.images.inventory import Images
 
 NOT_SERVED = {47: "FreeBASIC (id 47) is not served: neither Debian nor conda-forge has it"}
 

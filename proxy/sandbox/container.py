@@ -10,11 +10,11 @@ from aiodocker.containers import DockerContainer
 from aiodocker.stream import Stream
 
 from contracts.errors import SandboxUnavailableError
-from proxy.sandbox import wire
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
-from proxy.sandbox.images import RUNNER
-from proxy.sandbox.link import Channel, Link
-from proxy.sandbox.wire import Command, Reply
+from proxy.sandbox.images.inventory import RUNNER
+from proxy.sandbox.protocol import wire
+from proxy.sandbox.protocol.link import Channel, Link
+from proxy.sandbox.protocol.wire import Command, Reply
 
 OWNER_LABEL = "judgeport.owner"
 WORKSPACE_FILES = 20_000

@@ -13,7 +13,7 @@ from aiodocker.volumes import DockerVolume
 from contracts.errors import SandboxUnavailableError, SetupError
 from proxy.sandbox.container import OWNER_LABEL, Container, remove
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
-from proxy.sandbox.images import Images
+from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.sandbox import Sandbox
 
 TEND_SECONDS = 2

@@ -8,11 +8,11 @@ from typing import Protocol
 
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import Task, TaskResult
-from proxy.sandbox import wire
 from proxy.sandbox.container import Container
-from proxy.sandbox.link import Channel, Replies
-from proxy.sandbox.script import Script, failure_in
-from proxy.sandbox.wire import Operation, Reply
+from proxy.sandbox.protocol import wire
+from proxy.sandbox.protocol.link import Channel, Replies
+from proxy.sandbox.protocol.script import Script, failure_in
+from proxy.sandbox.protocol.wire import Operation, Reply
 
 GRACE_SECONDS = 30
 """How long past a deadline the runner may be silent before its container is given up."""

@@ -11,16 +11,16 @@ from contracts.plan import CORE_IMAGE
 from proxy.engine.cache import StepCache
 from proxy.engine.engine import Engine
 from proxy.engine.probes import PROBE_LIMITS, PROBE_WIDTH
+from proxy.jobs.batches import HOLDS_PER_WORKER
 from proxy.languages.loader import Toolchains
-from proxy.sandbox.builder import Progress
-from proxy.sandbox.contained_pool import ContainedPool
-from proxy.sandbox.images import Images
+from proxy.sandbox.contained.pool import ContainedPool
+from proxy.sandbox.images.builder import Progress
+from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.pool import sweep
-from proxy.sandbox.warm_container import Capacity
-from proxy.sandbox.warm_pool import WarmPool
+from proxy.sandbox.warm.container import Capacity
+from proxy.sandbox.warm.pool import WarmPool
 from proxy.settings import Settings
 from proxy.settings.server import IsolationSettings
-from proxy.submissions.batches import HOLDS_PER_WORKER
 
 log = structlog.get_logger()
 

@@ -4,14 +4,14 @@ import msgspec
 
 from contracts.judge0 import LIMITS, Result, Submission
 from contracts.languages import Language
-from proxy.judging import archives
+from proxy.judge0.job import Judge
+from proxy.programs import archives
 from proxy.settings import Settings
-from proxy.submissions.judge import Judge
 
 
 async def self_test(judge: Judge, language: Language, settings: Settings) -> Result:
     extra, test = not language.ids, language.self_test
-    defaults = settings.catalogue(extra)
+    defaults = settings.of_judge0(extra)
     submission = Submission(
         language_id=0,
         language_name=language.name,

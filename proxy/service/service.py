@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contracts.errors import SetupError
+from proxy.concurrency.processes import Processes
 from proxy.engine.engine import Engine
 from proxy.engine.probes import probe_limits
 from proxy.engine.slots import Slots
+from proxy.jobs.callbacks import Callbacks
+from proxy.jobs.queue import Queue
+from proxy.jobs.retry import Programs
+from proxy.jobs.worker import Worker
+from proxy.judge0.job import Judge
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import Toolchains, load_toolchains
-from proxy.processes import Processes
-from proxy.programs import Programs
-from proxy.sandbox.builder import Progress
 from proxy.sandbox.docker import connect
+from proxy.sandbox.images.builder import Progress
 from proxy.service import former_classes, retention
 from proxy.service.drain import Drain
 from proxy.service.metrics import Metrics
@@ -27,13 +31,9 @@ from proxy.store import data_dir
 from proxy.store.database import FILE_NAME, Database
 from proxy.store.files import FileStore
 from proxy.store.submissions import SubmissionStore
-from proxy.submissions.callbacks import Callbacks
-from proxy.submissions.judge import Judge
-from proxy.submissions.queue import Queue
-from proxy.submissions.worker import Worker
 
 if TYPE_CHECKING:
-    from proxy.submissions.shared_queue import SharedQueue
+    from proxy.jobs.shared_queue import SharedQueue
 
 
 class Service:
@@ -59,7 +59,7 @@ class Service:
         if not self.submissions.database.is_shared:
             judge0 = self.settings.judge0
             return Queue(self.submissions, worker, self.callbacks, judge0.count, judge0.max_queue_size)
-        from proxy.submissions.shared_queue import SharedQueue  # here, to spare a server on SQLite its memory
+        from proxy.jobs.shared_queue import SharedQueue  # here, to spare a server on SQLite its memory
 
         return SharedQueue(self.submissions, worker, self.callbacks, self.catalogue, self.settings)
 

@@ -23,7 +23,7 @@ class Settings(msgspec.Struct, frozen=True):
     extra: ExtraSettings
     grading: GradingSettings
 
-    def catalogue(self, extra: bool) -> Judge0Settings:
+    def of_judge0(self, extra: bool) -> Judge0Settings:
         return self.extra if extra else self.judge0
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from contracts.plan import MIB, Limits, Profile
-from proxy.settings.values import CORES, LARGEST, Count, Size, SizeOrZero, size_bytes, word_list
+from proxy.settings.kinds import CORES, LARGEST, Count, Size, SizeOrZero, size_bytes, word_list
 
 OLDER_PROFILES = {"compile_v1": Profile.COMPILE, "native_v1": Profile.NATIVE}
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from contracts.plan import MIB
-from proxy.settings.values import LARGEST, Count, Size
+from proxy.settings.kinds import LARGEST, Count, Size
 
 
 class GradingSettings(Struct, frozen=True, kw_only=True):

@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from contracts.plan import KIB, MIB, Limits
+from proxy.settings.kinds import CORES, Count, Size, Words
 from proxy.settings.networks import host_list
-from proxy.settings.values import CORES, Count, Size, Words
 
 Seconds = Annotated[float, Meta(gt=0, le=1e6)]
 SecondsOrZero = Annotated[float, Meta(ge=0, le=1e6)]

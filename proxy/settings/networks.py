@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 
 from yarl import URL
 
-from proxy.settings.values import word_list
+from proxy.settings.kinds import word_list
 
 Address = IPv4Address | IPv6Address
 HOST_NAME = re.compile(r"(?:[\w-]+\.)*(?!\d+\.?$)[\w-]+\.?")

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from contracts.plan import MIB
+from proxy.settings.kinds import LARGEST, SizeOrZero, comma_list, size_bytes, word_list
 from proxy.settings.networks import Networks, network_list, network_list_or_none
-from proxy.settings.values import LARGEST, SizeOrZero, comma_list, size_bytes, word_list
 
 
 def _origins(text: str) -> list[str]:

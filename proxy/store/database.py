@@ -24,8 +24,8 @@ FILE_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_s
 SHARED_SIZE = "SELECT pg_database_size(current_database())"
 MIGRATION_LOCK = 2358
 READERS = 2
-GATHERING_TURNS = 3
-"""Of the event loop, before a commit: enough for a new submission to be claimed and sent to its sandbox."""
+LOOP_TURNS_BEFORE_COMMIT = 3
+"""Enough for a new submission to be claimed and sent to its sandbox."""
 PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "journal_size_limit=67108864")
 
 
@@ -140,7 +140,7 @@ class Database:
 
     async def _flush(self) -> None:
         while self._pending:
-            for _ in range(GATHERING_TURNS):
+            for _ in range(LOOP_TURNS_BEFORE_COMMIT):
                 await asyncio.sleep(0)
             group, self._pending = self._pending, []
             works = [work for work, _ in group]

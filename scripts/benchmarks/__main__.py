@@ -12,8 +12,8 @@ import uvloop
 from proxy.api.access import is_loopback
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
-from proxy.sandbox.images import Images
-from proxy.settings.values import CORES
+from proxy.sandbox.images.inventory import Images
+from proxy.settings.kinds import CORES
 from scripts.benchmarks.bare import bare
 from scripts.benchmarks.go_judge import GoJudge
 from scripts.benchmarks.sections import Sections

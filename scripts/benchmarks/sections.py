@@ -10,8 +10,8 @@ from aiodocker import Docker
 
 from contracts.languages import Language
 from proxy.languages.loader import load_toolchains
-from proxy.sandbox.images import Image, Images
-from proxy.settings.values import CORES
+from proxy.sandbox.images.inventory import Image, Images
+from proxy.settings.kinds import CORES
 from scripts.benchmarks import workloads
 from scripts.benchmarks.bare import Bare, bare
 from scripts.benchmarks.go_judge import GoJudge

@@ -8,7 +8,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from proxy.settings.values import CORES
+from proxy.settings.kinds import CORES
 from scripts.benchmarks.measure import expect, medians, saturated
 from scripts.soaks.trial import Trial, logged_errors, serving
 from tests.support import judge0 as j

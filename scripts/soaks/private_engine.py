@@ -13,7 +13,7 @@ from aiodocker import Docker
 
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import FAILURES, connect
-from proxy.sandbox.images import Images
+from proxy.sandbox.images.inventory import Images
 from scripts.soaks.trial import ON_DISK
 from tests.support.server import eventually
 

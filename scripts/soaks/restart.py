@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 
-from proxy.programs import OUTAGE_SECONDS
+from proxy.jobs.retry import OUTAGE_SECONDS
 from scripts.soaks.private_engine import PrivateEngine, private_engine
 from scripts.soaks.traffic import SETTINGS, Traffic
 from scripts.soaks.trial import Trial, serving

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from proxy.settings.values import CORES
+from proxy.settings.kinds import CORES
 from scripts.soaks.conducts import ABUSIVE, LIMITS, ORDINARY, SOURCE, Conduct
 from tests.support import judge0 as j
 from tests.support.faber import EXECUTE

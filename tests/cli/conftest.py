@@ -8,7 +8,7 @@ from tests.support.server import JUDGEPORT, environment
 WITHOUT_A_MEMORY_LIMIT = """
 from msgspec.structs import replace
 from proxy.cli import main
-from proxy.sandbox.warm_sandbox import WarmSandbox
+from proxy.sandbox.warm.sandbox import WarmSandbox
 
 def loosened(task):
     return replace(task, limits=replace(task.limits, memory_bytes=2**30))

@@ -10,8 +10,8 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from proxy.sandbox import base_image
 from proxy.sandbox.docker import address_of, connect
+from proxy.sandbox.images import base_image
 from tests.support.ports import free_port
 from tests.support.server import environment, eventually
 

@@ -11,8 +11,7 @@ from proxy import settings
 from proxy.engine.cache import Hold, StepCache, key_of
 from proxy.engine.engine import Engine
 from proxy.languages.loader import load_toolchains
-from proxy.sandbox import warm_sandbox
-from proxy.sandbox.warm_sandbox import SnapshotInContainer, WarmSandbox
+from proxy.sandbox.warm.sandbox import SnapshotInContainer, WarmSandbox
 from proxy.service.sandboxing import open_engines
 from tests.support.server import eventually
 
@@ -100,7 +99,7 @@ async def test_a_hold_does_not_keep_a_command_that_failed_to_start(pool):
 async def test_a_cancelled_save_in_a_frozen_container_drops_the_snapshot_and_the_container(
     pool, docker, snapshots, monkeypatch, cancellations
 ):
-    monkeypatch.setattr(warm_sandbox, "GRACE_SECONDS", 0.5)
+    monkeypatch.setattr("proxy.sandbox.warm.sandbox.GRACE_SECONDS", 0.5)
     saving = asyncio.Future()
 
     async def save():

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from contracts.plan import File, Task
-from proxy.sandbox import wire
-from proxy.sandbox.script import Script, Step, _run_body
+from proxy.sandbox.protocol import wire
+from proxy.sandbox.protocol.script import Script, Step, _run_body
 from proxy.settings.faber import FaberSettings
 
 HARD_LINK = 1 << 16

@@ -5,7 +5,7 @@ import json
 import pytest
 from msgspec import Raw
 
-from proxy.grading import assertion_records
+from proxy.grading.assertions import assertion_records
 from tests.grading.assertions_client import grade
 from tests.support.languages import in_language
 

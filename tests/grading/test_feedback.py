@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from proxy.judging.feedback import folded, pasted
+from proxy.grading.feedback import folded, pasted
 from tests.grading.client import case, function, signature, stdio
 
 SAY = "import sys\nsys.stdout.buffer.write(bytes.fromhex(input()))"

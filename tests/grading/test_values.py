@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from contracts.errors import InputError
 from contracts.grading import ValueComparison
-from proxy.judging import arguments, values
-from proxy.judging.compare import close
-from proxy.judging.signatures import Type, type_of
+from proxy.answers import json_values
+from proxy.answers.compare import close
+from proxy.grading.function import arguments
+from proxy.grading.function.signatures import Type, type_of
 from resolvers.python import harness
 
 EXACT, UNORDERED, DEEP = ValueComparison(), ValueComparison(unordered=True), ValueComparison(unordered="deep")
@@ -108,15 +109,15 @@ def test_a_value_of_the_wrong_type_is_refused_at_its_place(kind, value, cause):
 @untimed
 @given(JSON, st.sampled_from([EXACT, UNORDERED, DEEP, ValueComparison(1e-9, "deep")]))
 def test_a_value_equals_itself_however_it_is_written(value, how):
-    assert values.same(values.read(json.dumps(value, sort_keys=True, indent=2).encode()), value, how)
+    assert json_values.same(json_values.read(json.dumps(value, sort_keys=True, indent=2).encode()), value, how)
 
 
 @untimed
 @given(st.lists(JSON, max_size=5).flatmap(lambda items: st.tuples(st.just(items), st.permutations(items))))
 def test_unordered_forgives_order_but_not_a_missing_item(pair):
     items, shuffled = pair
-    assert values.same(shuffled, items, UNORDERED)
-    assert not values.same([*shuffled, "one"], [*items, "two"], UNORDERED)
+    assert json_values.same(shuffled, items, UNORDERED)
+    assert not json_values.same([*shuffled, "one"], [*items, "two"], UNORDERED)
 
 
 ROWS = st.lists(st.lists(st.sampled_from([0.0, 0.1, 0.2, 0.3]), min_size=2, max_size=2), min_size=4, max_size=4)
@@ -125,8 +126,8 @@ ROWS = st.lists(st.lists(st.sampled_from([0.0, 0.1, 0.2, 0.3]), min_size=2, max_
 @untimed
 @given(ROWS, ROWS)
 def test_unordered_rows_within_a_tolerance_match_if_any_order_of_them_does(got, wanted):
-    some_order = any(values.same(list(order), wanted, ValueComparison(0.15)) for order in permutations(got))
-    assert values.same(got, wanted, ValueComparison(0.15, unordered=True)) == some_order
+    some_order = any(json_values.same(list(order), wanted, ValueComparison(0.15)) for order in permutations(got))
+    assert json_values.same(got, wanted, ValueComparison(0.15, unordered=True)) == some_order
 
 
 @pytest.mark.parametrize("deep", [False, True])
@@ -142,7 +143,7 @@ def test_crowded_rows_are_paired_exactly_when_trying_every_order_pairs_them(tole
         spread = 1.1 * tolerance
         got = [[x + draw.uniform(-spread, spread) * max(1, abs(x)) for x in row] for row in draw.sample(wanted, 5)]
         outcomes.add(some_order := any(all(map(fit, order, wanted)) for order in permutations(got)))
-        assert values.same(got, wanted, ValueComparison(tolerance, "deep" if deep else True)) == some_order
+        assert json_values.same(got, wanted, ValueComparison(tolerance, "deep" if deep else True)) == some_order
     assert outcomes == {False, True}
 
 
@@ -150,11 +151,11 @@ def test_crowded_rows_are_paired_exactly_when_trying_every_order_pairs_them(tole
 @pytest.mark.parametrize("step", [1.0, 4e-7], ids=["apart", "crowded"])
 def test_rows_that_differ_only_at_the_end_are_each_compared_a_few_times(monkeypatch, step, unordered):
     compared = []
-    monkeypatch.setattr(values, "close", lambda *pair: compared.append(1) or close(*pair))
+    monkeypatch.setattr(json_values, "close", lambda *pair: compared.append(1) or close(*pair))
     draw = random.Random(1)
     wanted = [[0.5, *[0.25] * 18, 0.75 + index * step] for index in range(2000)]
     got = [[row[0] + draw.uniform(-1e-9, 1e-9), *row[1:]] for row in draw.sample(wanted, 2000)]
-    assert values.same(got, wanted, ValueComparison(1e-6, unordered))
+    assert json_values.same(got, wanted, ValueComparison(1e-6, unordered))
     assert 2000 * 20 <= len(compared) < 3 * 2000 * 20
 
 
@@ -173,4 +174,4 @@ def test_rows_that_differ_only_at_the_end_are_each_compared_a_few_times(monkeypa
     ],
 )
 def test_comparison(got, wanted, how, equal):
-    assert values.same(values.read(got.encode()), wanted, how) is equal
+    assert json_values.same(json_values.read(got.encode()), wanted, how) is equal

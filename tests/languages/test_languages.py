@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from proxy.judging.archives import zipped
+from proxy.programs.archives import zipped
 from tests.grading.client import stdio
 from tests.support.judge0 import project, run
 from tests.support.languages import LANGUAGES, in_language

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contracts.plan import File
-from proxy.judging.projects import placed
-from proxy.judging.shell import commands_in
+from proxy.programs.projects import placed
+from proxy.programs.shell import commands_in
 from tests.support.judge0 import COMPILE_ERROR, NZEC, PATIENT, PROCESSING, code, finished, project, run, submit, until
 from tests.support.languages import LANGUAGES
 from tests.support.server import JUDGEPORT, environment

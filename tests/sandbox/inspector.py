@@ -8,7 +8,7 @@ from contextlib import suppress
 from aiodocker import DockerError
 
 from proxy.sandbox.container import OWNER_LABEL, remove
-from proxy.sandbox.warm_container import SPARE_PLANS
+from proxy.sandbox.warm.container import SPARE_PLANS
 from tests.sandbox.tasks import shell
 from tests.support.server import eventually
 

@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from contracts.plan import Limits, Outcome, Task
-from proxy.sandbox.outcome import result_of
-from proxy.sandbox.wire import UNKNOWN, Ending, Report, Stage
+from proxy.sandbox.protocol.outcome import result_of
+from proxy.sandbox.protocol.wire import UNKNOWN, Ending, Report, Stage
 
 TASK = Task(argv=("x",), limits=Limits(wall_ms=1000, cpu_ms=1000, memory_bytes=1000, pids=1, output_bytes=1))
 IN_ORDER = [

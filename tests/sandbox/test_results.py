@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from proxy.settings.values import CORES
+from proxy.settings.kinds import CORES
 from tests.sandbox.tasks import MIB, act, ending, output_of, shell
 
 

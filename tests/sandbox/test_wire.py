@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contracts.plan import File
-from proxy.sandbox import wire
-from proxy.sandbox.link import Channel, Link
-from proxy.sandbox.wire import Command, Reply
+from proxy.sandbox.protocol import wire
+from proxy.sandbox.protocol.link import Channel, Link
+from proxy.sandbox.protocol.wire import Command, Reply
 
 PATHS = st.lists(st.sampled_from(["a", "é", "a b"]), min_size=1, max_size=4).map(lambda names: "/".join(names) + ".txt")
 FILES = st.lists(st.builds(File, PATHS, st.binary(), st.booleans()))

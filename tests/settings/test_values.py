@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proxy.settings.values import comma_list, size_bytes, word_list
+from proxy.settings.kinds import comma_list, size_bytes, word_list
 
 UNITS = {"": 1, "K": 2**10, "Ki": 2**10, "M": 2**20, "Mi": 2**20, "G": 2**30, "Gi": 2**30}
 

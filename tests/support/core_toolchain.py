@@ -4,7 +4,7 @@ import asyncio
 
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
-from proxy.sandbox.images import Images
+from proxy.sandbox.images.inventory import Images
 
 
 async def main():

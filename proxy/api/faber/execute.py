@@ -56,7 +56,7 @@ async def execute(request: web.Request) -> web.Response:
     steps = requests.steps_of(asked, settings)
     width, ids = max(map(len, steps)), requests.file_ids(steps)
     # A faulty request is refused as such even when no slot is free. Uploads are read only within a slot.
-    plan = requests.plan_of(asked, service.settings, dict.fromkeys(ids, b""), request[CALLER])
+    plan = requests.execute_plan(asked, service.settings, dict.fromkeys(ids, b""), request[CALLER])
 
     async with service.drain.work():
         if not service.slots.has_room(width):
@@ -67,7 +67,7 @@ async def execute(request: web.Request) -> web.Response:
             if ids:
                 found = await service.files.fetch(files.owner_of(request), ids)
                 uploads = {key: content for key, (_, content) in found.items()}
-                plan = requests.plan_of(asked, service.settings, uploads, request[CALLER])
+                plan = requests.execute_plan(asked, service.settings, uploads, request[CALLER])
             with service.metrics.execute_seconds.time():
                 results = await service.engine.run(plan)
 

@@ -126,7 +126,7 @@ def _task(task: TaskRequest, at: str, settings: Settings, limits: Limits, upload
     )
 
 
-def plan_of(request: ExecuteRequest, settings: Settings, uploads: Mapping[str, bytes], caller: str) -> Plan:
+def execute_plan(request: ExecuteRequest, settings: Settings, uploads: Mapping[str, bytes], caller: str) -> Plan:
     limits = settings.faber.task_limits()
     steps = [
         tuple(_task(task, f"steps[{at}][{place}]", settings, limits, uploads) for place, task in enumerate(step))

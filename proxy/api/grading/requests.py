@@ -14,8 +14,8 @@ from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber.requests import allowed_profile
 from proxy.api.grading import unknown_fields
 from proxy.api.replies import RefusedError
+from proxy.concurrency.threads import compute
 from proxy.grading.session import Session
-from proxy.threads import compute
 
 T = TypeVar("T")
 

@@ -19,11 +19,14 @@ from proxy.api.context import SERVICE
 from proxy.api.faber import BASE
 from proxy.api.grading.requests import check_raw_editors, language_of, read, session_of
 from proxy.api.replies import ENCODER, json_reply
-from proxy.grading import assertions, function, function_harness, resolver, stdio, verify
-from proxy.grading.assembly import Assembly
+from proxy.concurrency.threads import compute
+from proxy.grading.assertions import assertions
+from proxy.grading.assertions.assembly import Assembly
+from proxy.grading.function import function, function_harness, verify
+from proxy.grading.function.signatures import signature_of
+from proxy.grading.resolver import resolver
 from proxy.grading.session import Session
-from proxy.judging.signatures import signature_of
-from proxy.threads import compute
+from proxy.grading.stdio import stdio
 
 routes = web.RouteTableDef()
 

@@ -15,7 +15,7 @@ def is_extra(request: web.Request) -> bool:
 
 
 def settings_of(request: web.Request) -> Judge0Settings:
-    return request.app[SERVICE].settings.catalogue(is_extra(request))
+    return request.app[SERVICE].settings.of_judge0(is_extra(request))
 
 
 def path(pattern: str) -> str:

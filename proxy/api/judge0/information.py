@@ -25,7 +25,7 @@ from proxy.api.context import SERVICE
 from proxy.api.judge0 import machine, path
 from proxy.api.judge0.validation import PER_PROCESS
 from proxy.api.replies import json_reply
-from proxy.judging.fields import status_of, timestamp
+from proxy.judge0.fields import status_of, timestamp
 from proxy.store.submissions import DAY_SECONDS
 
 routes = web.RouteTableDef()

@@ -11,7 +11,7 @@ from proxy.api.context import SERVICE
 from proxy.api.judge0 import path
 from proxy.api.judge0.archived import ARCHIVED
 from proxy.api.replies import json_reply
-from proxy.judging.program import OPTIONS, words_of
+from proxy.programs.program import OPTIONS, words_of
 
 routes = web.RouteTableDef()
 

@@ -11,7 +11,7 @@ from aiohttp import web
 from contracts.errors import InputError
 from proxy.api import bodies
 from proxy.api.judge0 import settings_of
-from proxy.threads import compute
+from proxy.concurrency.threads import compute
 
 Params = dict[str, Any]
 DECODER: msgspec.json.Decoder[Params | list[Any]] = msgspec.json.Decoder(Params | list[Any])

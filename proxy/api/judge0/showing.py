@@ -10,9 +10,9 @@ from contracts.judge0_wire import Paging
 from proxy.api.context import SERVICE
 from proxy.api.judge0.params import Params, text_of
 from proxy.api.replies import RefusedError
-from proxy.judging import fields
+from proxy.concurrency.threads import compute
+from proxy.judge0 import fields
 from proxy.store.submissions import Parts
-from proxy.threads import compute
 
 Shown = dict[str, object]
 MAX_FIELD_NAMES = 100

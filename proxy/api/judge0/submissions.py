@@ -15,8 +15,8 @@ from proxy.api.judge0 import path, showing
 from proxy.api.judge0.params import Params
 from proxy.api.judge0.validation import Validation
 from proxy.api.replies import RefusedError, json_reply
-from proxy.judging import fields
-from proxy.threads import compute
+from proxy.concurrency.threads import compute
+from proxy.judge0 import fields
 
 routes = web.RouteTableDef()
 

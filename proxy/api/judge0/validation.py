@@ -8,12 +8,12 @@ from contracts.judge0 import LIMITS, Submission
 from contracts.judge0_wire import FieldErrors
 from contracts.languages import Language
 from proxy.api.access import cache_scope
-from proxy.api.judge0 import values
+from proxy.api.judge0 import attributes
 from proxy.api.judge0.archived import ARCHIVED
 from proxy.api.judge0.params import Params
-from proxy.judging import archives, projects
-from proxy.judging.program import program_of
 from proxy.languages.catalogue import NOT_SERVED
+from proxy.programs import archives, projects
+from proxy.programs.program import program_of
 from proxy.service.service import Service
 from proxy.settings.judge0 import Judge0Settings
 
@@ -30,7 +30,7 @@ class Validation:
     def __init__(self, service: Service, extra: bool, attributes: Params, encoded: bool) -> None:
         self.errors: FieldErrors = {}
         self._service = service
-        self._settings = service.settings.catalogue(extra)
+        self._settings = service.settings.of_judge0(extra)
         self._attributes = attributes
         self._encoded = encoded
         self._values: dict[str, Any] = {"extra": extra}
@@ -58,9 +58,9 @@ class Validation:
             self.errors[name] = list(error.args)
 
     def _find_language(self, _: str, value: object) -> int:
-        if values.is_blank(value):
+        if attributes.is_blank(value):
             raise InputError(BLANK, "language with id  doesn't exist")
-        number, extra = int(values.number(value)), self._values["extra"]
+        number, extra = int(attributes.number(value)), self._values["extra"]
         catalogue = self._service.catalogue
         self._language = catalogue.by_id(extra).get(number)
         if self._language:
@@ -78,8 +78,8 @@ class Validation:
         return self._language is not None and self._language.kind == "project"
 
     def _content(self, name: str, value: object) -> bytes | None:
-        content = values.content(value, self._encoded)
-        if name == "source_code" and values.is_blank(content) != self._is_project:
+        content = attributes.content(value, self._encoded)
+        if name == "source_code" and attributes.is_blank(content) != self._is_project:
             raise InputError("must be blank" if self._is_project else BLANK)
         return content
 
@@ -96,9 +96,9 @@ class Validation:
     def _limit(self, name: str, value: object) -> float:
         kind, least = LIMITS[name]
         most: float = getattr(self._settings, f"max_{name}")
-        if values.is_blank(value):
+        if attributes.is_blank(value):
             return kind(min(self._default(name), most))
-        number = kind(values.number(value))
+        number = kind(attributes.number(value))
         if number < least:
             is_count = kind is int and least == 1
             raise InputError("must be greater than 0" if is_count else f"must be greater than or equal to {least}")
@@ -107,7 +107,7 @@ class Validation:
         return number
 
     def _switch(self, name: str, value: object) -> bool:
-        on: bool = getattr(self._settings, name) if values.is_blank(value) else values.boolean(value)
+        on: bool = getattr(self._settings, name) if attributes.is_blank(value) else attributes.boolean(value)
         if on and name in PER_PROCESS and not getattr(self._settings, f"allow_{name}"):
             raise InputError("this option cannot be enabled")
         if on and name == "enable_network" and not self._settings.network_allowed:
@@ -115,8 +115,8 @@ class Validation:
         return on
 
     def _options(self, _: str, value: object) -> str | None:
-        options, allowed = values.words(value), self._settings.allowed_languages_for_compiler_options
-        if values.is_blank(options):
+        options, allowed = attributes.words(value), self._settings.allowed_languages_for_compiler_options
+        if attributes.is_blank(options):
             return options
         if not self._settings.enable_compiler_options:
             raise InputError("setting compiler options is not allowed")
@@ -128,29 +128,29 @@ class Validation:
         return options
 
     def _arguments(self, _: str, value: object) -> str | None:
-        arguments = values.words(value)
-        if not values.is_blank(arguments) and not self._settings.enable_command_line_arguments:
+        arguments = attributes.words(value)
+        if not attributes.is_blank(arguments) and not self._settings.enable_command_line_arguments:
             raise InputError("setting command line arguments is not allowed")
         return arguments
 
     def _callback(self, _: str, value: object) -> str | None:
-        if values.is_blank(value):
+        if attributes.is_blank(value):
             return "" if value in ("", b"") else None
         if not self._settings.enable_callbacks:
             raise InputError("setting callback is not allowed")
-        url = values.text(value) or ""
+        url = attributes.text(value) or ""
         self._service.callbacks.targets.check_url(url)
         return url
 
     def _files(self, _: str, value: object) -> bytes | None:
-        if values.is_blank(value):
+        if attributes.is_blank(value):
             if self._is_project:
                 raise InputError(BLANK)
             return b"" if value in ("", b"") else None
         if not self._settings.enable_additional_files:
             raise InputError("setting additional files is not allowed")
         uploaded = isinstance(value, bytes) and value.startswith(b"PK")  # base64 of a zip starts with UEs
-        archive = values.content(value, encoded=not uploaded) or b""
+        archive = attributes.content(value, encoded=not uploaded) or b""
         files = archives.unzip(archive, self._settings.max_extract_size)
         if self._language and self._is_project:
             program_of(self._language, b"", files)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proxy.api.judge0 import params, showing
-from proxy.judging import fields
+from proxy.judge0 import fields
 
 FORM = "application/x-www-form-urlencoded"
 

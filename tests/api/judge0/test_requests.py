@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from proxy.judging import fields
+from proxy.judge0 import fields
 from tests.support import judge0 as j
 from tests.support.judge0 import b64, code, run, zip_of
 

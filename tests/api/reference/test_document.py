@@ -12,7 +12,7 @@ from contracts.judge0_wire import SubmissionReply
 from proxy.api.app import make_app
 from proxy.api.reference.document import document_of
 from proxy.api.reference.page import page_of
-from proxy.judging import fields
+from proxy.judge0 import fields
 from tests.support.judge0 import code
 
 DOCUMENT = document_of("", "X-Auth-Token", "X-Auth-User")

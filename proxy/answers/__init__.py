@@ -1,0 +1,1 @@
+"""Comparing what a program answered with what was expected."""

@@ -1,0 +1,1 @@
+"""Clients of a server, behind the commands of the same names."""

@@ -1,0 +1,1 @@
+"""Work in child processes, in threads, and side by side."""

@@ -1,0 +1,1 @@
+"""Problems whose tests are assertions."""

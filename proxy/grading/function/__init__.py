@@ -1,0 +1,1 @@
+"""Problems in which a function is called."""

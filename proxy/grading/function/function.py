@@ -1,0 +1,104 @@
+"""Function problems: a function is called with each case's arguments, and what it returns is compared."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Raw
+
+from contracts.errors import InputError
+from contracts.grading import CaseReply, Finding, FunctionRequest, GradeReply, ValueComparison, Verdict
+from contracts.languages import Language
+from contracts.plan import Task, TaskResult
+from proxy.grading import explaining, reports
+from proxy.grading.feedback import Source
+from proxy.grading.function import function_cases, function_harness
+from proxy.grading.function.function_cases import Case
+from proxy.grading.function.function_harness import RESULT_FILE
+from proxy.grading.function.signatures import Signature, Type, signature_of
+from proxy.grading.session import Session
+from proxy.programs.program import Program
+
+ESCAPED = 3
+"""How many times longer than its UTF-8 a harness may write text."""
+
+
+class Problem(NamedTuple):
+    signature: Signature
+    program: Program
+    source: Source
+    cases: list[Case]
+    compare: ValueComparison
+    warnings: list[Finding]
+
+
+def _warnings(cases: list[Case], returns: Type, compare: ValueComparison) -> Iterator[Finding]:
+    for index, case in enumerate(cases):
+        if isinstance(case.expected, str):
+            yield Finding("expected_not_json", index, "`expected` is not JSON, so it is compared as trimmed text")
+        elif compare.tolerance is None and case.has_fraction:
+            yield Finding("exact_float", index, "A fractional float is compared exactly. Set `compare.tolerance`.")
+    if compare.tolerance and returns.leaf != "float":
+        yield Finding("ignored_field", None, "`compare.tolerance` changes nothing, as the function returns no float")
+    if compare.unordered and not any(part.kind in ("array", "ListNode") for part in returns.parts()):
+        yield Finding("ignored_field", None, "`compare.unordered` changes nothing, as the function returns no array")
+
+
+async def problem_of(session: Session, request: FunctionRequest, language: Language) -> Problem:
+    signature, compare = signature_of(request.function), request.compare or ValueComparison()
+    returns = signature.returns
+    in_an_array = any(part.kind == "array" for part in returns.parts())
+    if returns.leaf == "TreeNode" and compare.unordered and (compare.unordered == "deep" or not in_an_array):
+        raise InputError("`compare.unordered` has no meaning for a TreeNode")
+    program = await asyncio.to_thread(function_harness.harnessed, language, signature, request.source)
+    harness = function_harness.of(language)
+    strings = function_cases.Strings(language.key, not harness.strings_hold_nul, harness.strings_ignore_form)
+    size_bytes = sum(len(case.input) + len(case.expected) for case in request.cases)
+    cases = await session.compute(function_cases.cases_of, request.cases, signature, strings, size_bytes=size_bytes)
+    for index, case in enumerate(cases):
+        session.check_room(function_cases.room_bytes(case, returns), f"cases[{index}].expected", in_memory=True)
+    source = explaining.source_of(program, request.source, signature.name)
+    return Problem(signature, program, source, cases, compare, list(_warnings(cases, returns, compare)))
+
+
+def _task(task: Task, case: Case, returns: Type) -> Task:
+    """With room for the right answer, and for any other that is within the limit."""
+    room_bytes = max(ESCAPED * task.outputs_bytes, function_cases.room_bytes(case, returns))
+    limits = msgspec.structs.replace(task.limits, file_bytes=max(task.limits.file_bytes, room_bytes))
+    return msgspec.structs.replace(
+        task, stdin=case.stdin, limits=limits, outputs=(RESULT_FILE,), outputs_bytes=room_bytes
+    )
+
+
+async def grade(session: Session, problem: Problem, stop_on_failure: bool, preview: bool) -> GradeReply:
+    task, returns = session.task(problem.program), problem.signature.returns
+    share_bytes = session.share_bytes(len(problem.cases))
+
+    async def judge(case: Case, result: TaskResult) -> tuple[Verdict, dict[str, Any]]:
+        if failure := reports.failure_of(problem.program.language, result):
+            return failure, {}
+        if reports.too_large(result, RESULT_FILE):
+            return function_cases.too_large()
+        if not (written := result.files.get(RESULT_FILE)):
+            return Verdict.RUNTIME_ERROR, {"message": "The program ended before the function returned"}
+        return await session.compute(
+            function_cases.judged,
+            *(written, case.expected, returns, problem.compare, task.outputs_bytes, share_bytes),
+            size_bytes=len(written) + len(case.expected),
+        )
+
+    async def judge_case(index: int) -> CaseReply:
+        case = problem.cases[index]
+        result = await session.run(problem.program, _task(task, case, returns))
+        verdict, details = await judge(case, result)
+        return await explaining.case_of(session, problem.source, result, verdict, share_bytes, details)
+
+    graded = await session.grade(problem.program, len(problem.cases), judge_case, stop_on_failure)
+    graded = await explaining.with_compile_explained(session, problem.source, graded)
+    return reports.reply_of(graded, [(case.public, _given(case)) for case in problem.cases], preview, problem.warnings)
+
+
+def _given(case: Case) -> dict[str, Any]:
+    expected = case.expected
+    return {"input": Raw(case.input), "expected": expected if isinstance(expected, str) else Raw(expected)}

@@ -1,0 +1,103 @@
+"""From results to verdicts, and from the cases' verdicts to the reply."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from contracts.grading import CaseReply, Finding, GradeReply, Verdict
+from contracts.languages import Language
+from contracts.plan import MIB, TOO_LARGE, Outcome, TaskResult
+from contracts.signals import SIGXFSZ
+from proxy.programs.program import out_of_memory
+
+COARSE_CPU_MS, COARSE_MEMORY_BYTES = 125, 16 * MIB
+
+
+class Graded(NamedTuple):
+    compile_output: str | None
+    cases: list[CaseReply]
+
+
+def failure_of(language: Language, result: TaskResult) -> Verdict | None:
+    """None if the program ran to a clean end, so that it is its answer that decides."""
+    if result.outcome is Outcome.TIMED_OUT:
+        return Verdict.TIME_LIMIT
+    if result.outcome is Outcome.OUTPUT_LIMIT or result.signal == SIGXFSZ:
+        return Verdict.OUTPUT_LIMIT
+    if out_of_memory(language, result):
+        return Verdict.MEMORY_LIMIT
+    if result.outcome is Outcome.POLICY_VIOLATION:
+        return Verdict.RESTRICTED_FUNCTION
+    return Verdict.RUNTIME_ERROR if result.exit_code else None
+
+
+def too_large(result: TaskResult, path: str) -> bool:
+    return result.file_errors.get(path) == TOO_LARGE
+
+
+def right_if(condition: bool) -> Verdict:
+    return Verdict.ACCEPTED if condition else Verdict.WRONG_ANSWER
+
+
+def measured(verdict: Verdict, result: TaskResult, **details: Any) -> CaseReply:
+    cpu_ms = round(result.stats.cpu_us / 1000)
+    return CaseReply(verdict=verdict, cpu_ms=cpu_ms, memory_bytes=result.stats.memory_peak_bytes, **details)
+
+
+def case_of(verdict: Verdict, result: TaskResult, share_bytes: int, **details: Any) -> CaseReply:
+    """A case is judged on all of its output, but shows only its share of what a reply may hold."""
+    if max(len(result.stdout), len(result.stderr)) > share_bytes:
+        details["truncated"] = True
+    stdout, stderr = (text[:share_bytes].decode(errors="replace") for text in (result.stdout, result.stderr))
+    return measured(verdict, result, stdout=stdout, stderr=stderr, exit_code=result.exit_code, **details)
+
+
+def stopped_at_first_failure(cases: list[CaseReply]) -> list[CaseReply]:
+    """Cases that happened to run beside the failed one are skipped too, so that the reply is always the same."""
+    ran = next((index + 1 for index, case in enumerate(cases) if case.verdict is not Verdict.ACCEPTED), len(cases))
+    return cases[:ran] + [CaseReply(verdict=Verdict.SKIPPED)] * (len(cases) - ran)
+
+
+def _seen(case: CaseReply, public: bool, preview: bool, given: dict[str, Any]) -> CaseReply:
+    if public or preview:
+        return msgspec.structs.replace(case, public=public, **given)
+    return CaseReply(verdict=case.verdict, public=False, cpu_ms=None, memory_bytes=None)
+
+
+def _warnings_seen(warnings: Sequence[Finding], cases: Sequence[CaseReply]) -> list[Finding]:
+    """A warning on a private case would say something of its data, so it does not say which case it is about."""
+    seen = (
+        warning if warning.case is None or cases[warning.case].public else msgspec.structs.replace(warning, case=None)
+        for warning in warnings
+    )
+    return sorted(set(seen), key=lambda warning: (warning.case is None, warning.case or 0, warning.code))
+
+
+def _greatest(figures: Iterable[int | None], unit: int, coarse: bool) -> int:
+    """A program can make its figures spell out its input. Rounded up to a doubling of the unit, each tells little."""
+    greatest = max(figure or 0 for figure in figures)
+    return unit << ((greatest - 1) // unit).bit_length() if coarse and greatest else greatest
+
+
+def _credit(case: CaseReply) -> float:
+    return float(case.verdict is Verdict.ACCEPTED) if case.score is msgspec.UNSET else case.score
+
+
+def reply_of(
+    graded: Graded, given: Sequence[tuple[bool, dict[str, Any]]], preview: bool, warnings: Sequence[Finding] = ()
+) -> GradeReply:
+    """`given` has, for each case, whether it is public and the fields of it that the request gave."""
+    cases = [_seen(case, public, preview, fields) for case, (public, fields) in zip(graded.cases, given, strict=True)]
+    scored = [case for case, (public, _) in zip(graded.cases, given, strict=True) if not public] or graded.cases
+    failures = [case.verdict for case in cases if case.verdict is not Verdict.ACCEPTED]
+    at_fault, coarse = Verdict.JUDGE_ERROR in failures, not (preview or all(case.public for case in cases))
+    return GradeReply(
+        verdict=Verdict.JUDGE_ERROR if at_fault else next(iter(failures), Verdict.ACCEPTED),
+        score=None if at_fault else sum(map(_credit, scored)) / len(scored),
+        max_cpu_ms=_greatest((case.cpu_ms for case in graded.cases), COARSE_CPU_MS, coarse),
+        max_memory_bytes=_greatest((case.memory_bytes for case in graded.cases), COARSE_MEMORY_BYTES, coarse),
+        compile_output=graded.compile_output,
+        warnings=list(warnings) if preview else _warnings_seen(warnings, cases),
+        cases=cases,
+    )

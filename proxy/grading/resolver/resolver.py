@@ -1,0 +1,56 @@
+"""Resolver problems: the author's own script writes the reply, or else the standard resolver makes it."""
+
+import asyncio
+import re
+
+import msgspec
+
+from contracts.grading import ResolverReply, ResolverRequest
+from contracts.languages import Language
+from contracts.plan import TaskResult
+from proxy.grading import feedback
+from proxy.grading.resolver import standard_resolver
+from proxy.grading.resolver.resolver_harness import OUTPUT, NoResultsError, Problem, compile_or_give_up, logs_of
+from proxy.grading.session import Session
+
+
+def _written(problem: Problem, result: TaskResult) -> bytes:
+    if OUTPUT in result.files:
+        try:
+            msgspec.json.decode(result.files[OUTPUT].decode("utf-8-sig"), type=msgspec.Raw)
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
+            cause = f"it is not JSON ({error})"
+        else:
+            return result.files[OUTPUT]
+    else:
+        cause = result.file_errors[OUTPUT]
+    reasons = (logs_of(result), problem.limit_hit(result), f"{OUTPUT} cannot be used: {cause}")
+    raise NoResultsError("\n".join(filter(None, reasons)))
+
+
+async def _custom(session: Session, problem: Problem) -> bytes:
+    files = list(problem.files.values())
+    code = problem.program(problem.source, files)
+    async with session.turn():
+        await compile_or_give_up(session, code)
+        result = await session.run(code, problem.task(session.task(code), files, OUTPUT))
+    return await asyncio.to_thread(_written, problem, result)
+
+
+def _explained(problem: Problem, error: str) -> str:
+    """With what pasting did to the source, if anything, before it."""
+    place = re.escape(problem.harness.student_file) + r"\D{1,8}(\d{1,9})"
+    lines = list(map(int, re.findall(place, error)))
+    cause = feedback.pasted(problem.source.decode(), failed_to_parse=bool(lines), error_lines=lines)
+    return f"{cause}\n{error}" if cause else error
+
+
+async def grade(session: Session, request: ResolverRequest, language: Language) -> bytes:
+    """The reply's JSON. From a custom resolver, it is its file, byte for byte."""
+    problem = await asyncio.to_thread(Problem, request, language)
+    try:
+        if problem.resolver in problem.files:
+            return await _custom(session, problem)
+        return msgspec.json.encode(await standard_resolver.grade(session, problem))
+    except NoResultsError as error:
+        return msgspec.json.encode(ResolverReply([], 0.0, await asyncio.to_thread(_explained, problem, str(error))))

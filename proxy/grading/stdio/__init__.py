@@ -1,0 +1,1 @@
+"""Problems on stdin and stdout."""

@@ -1,1 +1,0 @@
-"""Pure logic: source and language into plans, and results into verdicts."""

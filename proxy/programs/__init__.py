@@ -1,0 +1,1 @@
+"""Pure logic that every dialect shares: sources into plans, and results into verdicts."""

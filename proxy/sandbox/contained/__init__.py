@@ -1,0 +1,1 @@
+"""SANDBOX_MODE=container: a container for each task."""

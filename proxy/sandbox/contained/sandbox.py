@@ -1,0 +1,151 @@
+"""A sandbox for SANDBOX_MODE=container: each task has a Docker container of its own, without SYS_ADMIN.
+
+A tmpfs volume empties when nothing has it mounted, so the plan has one more container, the holder,
+which also does its work on files. In both kinds the runner is alone: it makes no namespace or cgroup.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from aiodocker import Docker
+from msgspec import Struct
+
+from contracts.errors import SandboxUnavailableError
+from contracts.plan import MIB, Task, TaskResult
+from proxy.sandbox.container import MASKED_PATHS, OWNER_LABEL, WORKSPACE_FILES, Container, first_uid, settings_of
+from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
+from proxy.sandbox.protocol import seccomp, wire
+from proxy.sandbox.protocol.link import Replies
+from proxy.sandbox.protocol.script import Script, Step, failure_in
+from proxy.sandbox.protocol.wire import Operation, Reply
+from proxy.sandbox.sandbox import Sandbox, exchange
+
+START_BYTES, START_PIDS = 64 * MIB, 64
+"""What the OCI runtime needs to start a container. The task's own limits are set after that."""
+LEAST_BYTES = 6 * MIB
+SUPERVISOR_BYTES = MIB
+MOUNTED_AT = {"/box": ("/box", "/faber"), "/tmp": ("/tmp", "/dev/shm")}
+ALSO_MASKED = ("/proc/kcore", "/sys/firmware", "/sys/devices/virtual/powercap", "/dev/pts", "/dev/mqueue")
+"""Naming any replaces Docker's own list."""
+
+
+class Site(Struct, frozen=True):
+    """Where a plan's containers are made."""
+
+    docker: Docker
+    start: Callable[[Container], None]
+    owner: str
+    runtime: str
+    workspace_bytes: int
+
+
+class SnapshotInMemory(Struct, frozen=True):
+    """In the server's, as no container outlives its plan."""
+
+    archive: bytes
+    lost: bool = False
+
+    @property
+    def size_bytes(self) -> int:
+        return len(self.archive)
+
+    def add_restoring(self, script: Script, tag: int) -> None:
+        script.add(Operation.REPLACE, self.archive, tag=tag)
+
+    def drop(self) -> None:
+        """It goes with its last reference."""
+
+
+class ContainedSandbox(Sandbox):
+    def __init__(self, site: Site, image_tag: str, network: str | None) -> None:
+        super().__init__(image_tag)
+        self._site = site
+        self._network = network
+        self._uid = first_uid()
+        self._settings = partial(settings_of, image_tag, site.owner, site.runtime, IpcMode="none")
+        self._mounts: list[dict[str, Any]] = []
+        self._running: set[Container] = set()
+        volumes = [self._volume("/box", "755"), self._volume("/tmp", "1777")]
+        self.holder = self._launch(self._settings(5 * site.workspace_bytes + START_BYTES, START_PIDS, Mounts=volumes))
+
+    def _volume(self, target: str, mode: str) -> dict[str, Any]:
+        options = f"nosuid,nodev,size={self._site.workspace_bytes},nr_inodes={WORKSPACE_FILES}"
+        tmpfs = {"type": "tmpfs", "device": "tmpfs", "o": f"{options},mode={mode},uid={self._uid},gid={self._uid}"}
+        driver = {"NoCopy": True, "Labels": {OWNER_LABEL: self._site.owner}}
+        return {
+            "Type": "volume",
+            "Target": target,
+            "VolumeOptions": driver | {"DriverConfig": {"Name": "local", "Options": tmpfs}},
+        }
+
+    def _launch(self, settings: dict[str, Any]) -> Container:
+        container = Container(settings, wire.numbers(True, self._uid) + seccomp.encode_profiles())
+        self._site.start(container)
+        return container
+
+    async def _control(self, path: str, method: str = "GET", data: object = None) -> Any:
+        try:
+            async with asyncio.timeout(CONTROL_SECONDS):
+                return await self._site.docker._query_json(f"containers/{path}", method, data=data)
+        except FAILURES as error:
+            raise SandboxUnavailableError(f"The sandbox was lost: {error}") from error
+
+    async def open(self) -> None:
+        await self.holder.ready()
+        for volume in (await self._control(f"{self.holder.id}/json"))["Mounts"]:
+            mount = {"Type": "volume", "Source": volume["Name"], "VolumeOptions": {"NoCopy": True}}
+            self._mounts += [mount | {"Target": target} for target in MOUNTED_AT.get(volume["Destination"], ())]
+
+    async def close(self) -> None:
+        for container in self._running:
+            container.stop()
+        try:  # Docker removes a volume with its container only if no other has it
+            await asyncio.gather(*(container.ended.wait() for container in self._running))
+        finally:
+            self.holder.stop()
+
+    async def _exchange(self, script: Script) -> Replies:
+        return await exchange(self.holder, 0, self.holder.channel, script)
+
+    async def _run_one(self, task: Task, script: Script, deadline_ms: int) -> Replies:
+        """The supervisor is in the task's cgroup, so the limits leave room for it and for what it holds."""
+        limits = task.limits
+        held_bytes = SUPERVISOR_BYTES + 2 * sum(map(len, script.parts())) + 2 * limits.output_bytes
+        memory_bytes = max(limits.memory_bytes + held_bytes, LEAST_BYTES)
+        host = {"Mounts": self._mounts, "MaskedPaths": [*MASKED_PATHS, *ALSO_MASKED]}
+        container = self._launch(
+            self._settings(memory_bytes + START_BYTES, limits.pids + START_PIDS, self._network, **host)
+        )
+        self._running.add(container)
+        try:
+            await container.ready()
+            own = {"Memory": memory_bytes, "MemorySwap": memory_bytes, "PidsLimit": limits.pids + 1}
+            share = {"CpuQuota": limits.cpu_quota_us, "CpuPeriod": limits.cpu_period_us} if limits.cpu_quota_us else {}
+            await self._control(f"{container.id}/update", "POST", own | share)
+            return await exchange(container, 0, container.channel, script, deadline_ms)
+        finally:
+            container.stop()
+
+    async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:
+        script = self._script()
+        step = Step(script, tasks, deadline_ms)
+        replies = await self._exchange(script.only({Operation.REPLACE, Operation.PUT}))
+        runs = [
+            self._run_one(task, script.only({Operation.RUN}, tag), deadline_ms)
+            for tag, task in step.tasks.items()
+            if not failure_in(replies, tag)
+        ]
+        for ran in await asyncio.gather(*runs, return_exceptions=True):
+            if isinstance(ran, BaseException):
+                raise ran
+            replies.update(ran)
+        replies.update(await self._exchange(script.only({Operation.GET, Operation.COLLECT})))
+        return step.results(replies)
+
+    async def save(self, empty_tmp: bool = False) -> SnapshotInMemory | None:
+        script = self._script()
+        tag = script.add(Operation.PACK, wire.numbers(self._site.workspace_bytes, True, empty_tmp))
+        replies = await self._exchange(script)
+        return None if failure_in(replies, tag) else SnapshotInMemory(bytes(replies[Reply.DATA, tag]))

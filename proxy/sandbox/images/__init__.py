@@ -1,0 +1,1 @@
+"""Building the languages' images, and knowing which are installed."""

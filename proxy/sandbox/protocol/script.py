@@ -1,0 +1,103 @@
+"""A step as a script for the runner, and the runner's replies as results."""
+
+import copy
+from collections.abc import Sequence
+
+from contracts.plan import Task, TaskResult
+from proxy.sandbox.protocol import outcome, outputs, seccomp, wire
+from proxy.sandbox.protocol.link import Replies
+from proxy.sandbox.protocol.wire import Operation, Reply
+
+DEFAULT_ENVIRONMENT = {
+    "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+    "HOME": "/tmp",
+    "LANG": "C.UTF-8",
+    "LSAN_OPTIONS": "detect_leaks=0",  # the leak check needs ptrace, and would wait for ever for its killed helper
+}
+
+
+class Script:
+    """Operations for one round trip. The runner's replies to each carry its tag."""
+
+    def __init__(self) -> None:
+        self._operations: list[tuple[Operation, int, wire.Parts]] = []
+        self._tags = 0
+        self.ends_plan = False
+
+    def tag(self) -> int:
+        self._tags += 1
+        return self._tags - 1
+
+    def add(self, kind: Operation, *body: bytes, tag: int | None = None) -> int:
+        tag = self.tag() if tag is None else tag
+        self._operations.append((kind, tag, wire.operation(kind, tag, *body)))
+        return tag
+
+    def only(self, kinds: set[Operation], tag: int | None = None) -> "Script":
+        some = copy.copy(self)
+        some._operations = [each for each in self._operations if each[0] in kinds and tag in (None, each[1])]
+        return some
+
+    def parts(self) -> wire.Parts:
+        return [wire.numbers(self._tags), *(part for _, _, parts in self._operations for part in parts)]
+
+
+def failure_in(replies: Replies, tag: int) -> tuple[str, str] | None:
+    """The path at fault and the reason, if the operation failed."""
+    if not (failed := replies.get((Reply.FAILED, tag))):
+        return None
+    (error,) = wire.NUMBER.unpack_from(failed)
+    return failed[wire.NUMBER.size :].decode(errors="replace"), outcome.describe_file_error(error)
+
+
+def _run_body(task: Task, deadline_ms: int) -> wire.Parts:
+    limits, command = task.limits, task.argv[0]
+    environment = DEFAULT_ENVIRONMENT | task.env
+    folders = environment["PATH"].split(":")
+    candidates = [command] if "/" in command else [f"{folder or '.'}/{command}" for folder in folders]
+    numbers = wire.numbers(
+        *(limits.wall_ms * 1000, limits.cpu_ms * 1000, deadline_ms * 1000, limits.output_bytes),
+        *(limits.memory_bytes, limits.pids, limits.cpu_quota_us, limits.cpu_period_us),
+        *(limits.file_bytes, limits.open_files, limits.stack_bytes),
+        *(seccomp.PROFILE_NUMBERS[task.profile], task.merge_stderr),
+        *(limits.process_cpu_ms * 1000, limits.process_memory_bytes or limits.memory_bytes),
+    )
+    variables = [f"{name}={value}" for name, value in environment.items()]
+    texts = wire.text(task.working_dir) + b"".join(map(wire.texts, (candidates, task.argv, variables)))
+    return [numbers, texts, wire.numbers(len(task.stdin)), task.stdin]
+
+
+class Step:
+    """All files are written before any task starts, and read after all have ended, so the runner
+    is never in the workspace together with a task."""
+
+    def __init__(self, script: Script, tasks: Sequence[Task], deadline_ms: int) -> None:
+        self.tasks = {script.tag(): task for task in tasks}
+        for tag, task in self.tasks.items():
+            if task.files:
+                script.add(Operation.PUT, *wire.pack(task.files), tag=tag)
+        for tag, task in self.tasks.items():
+            script.add(Operation.RUN, *_run_body(task, deadline_ms), tag=tag)
+        self._outputs: dict[int, int] = {}
+        for tag, task in self.tasks.items():
+            if task.all_outputs:
+                skipped_modes = 0o111 if task.skip_executables else 0
+                self._outputs[tag] = script.add(Operation.COLLECT, wire.numbers(task.outputs_bytes, skipped_modes))
+            elif task.outputs:
+                self._outputs[tag] = script.add(
+                    Operation.GET, wire.numbers(task.outputs_bytes), wire.texts(task.outputs)
+                )
+
+    def results(self, replies: Replies) -> list[TaskResult]:
+        return [self._result(replies, tag, task) for tag, task in self.tasks.items()]
+
+    def _result(self, replies: Replies, tag: int, task: Task) -> TaskResult:
+        if failed := failure_in(replies, tag):
+            return outcome.failure("Cannot write the file {}: {}".format(*failed))
+        report = wire.report_of(bytes(replies[Reply.REPORT, tag]))
+        stdout, stderr = (bytes(replies.pop((kind, tag), b"")) for kind in (Reply.STDOUT, Reply.STDERR))
+        result = outcome.result_of(task, report, stdout, stderr)
+        if tag not in self._outputs or result.error:
+            return result
+        archive = bytes(replies.pop((Reply.DATA, self._outputs[tag])))
+        return outputs.with_all(result, archive) if task.all_outputs else outputs.with_named(result, archive)

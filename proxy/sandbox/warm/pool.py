@@ -1,0 +1,68 @@
+"""The warm containers of one server: started on first use, replaced when lost, stopped when idle."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiodocker import Docker
+
+from contracts.plan import CORE_IMAGE
+from proxy.sandbox.images.inventory import Images
+from proxy.sandbox.pool import Duty, Pool
+from proxy.sandbox.warm.container import Capacity, WarmContainer
+from proxy.sandbox.warm.sandbox import WarmSandbox
+
+IDLE_SECONDS = 600
+
+
+class WarmPool(Pool):
+    def __init__(self, docker: Docker, images: Images, owner: str, runtime: str, capacity: Capacity) -> None:
+        super().__init__(docker, images, owner, runtime, capacity.workspace_bytes)
+        self._capacity = capacity
+        self._warm: dict[str, WarmContainer] = {}
+        """By image tag, so that plans under way finish in the old container when an image changes."""
+
+    @asynccontextmanager
+    async def sandbox(self, image: str, network: str | None = None) -> AsyncIterator[WarmSandbox]:
+        """A plan on a network gets a container to itself, as it has to share that container's."""
+        container = self._new(await self._tag(image), network) if network else await self._container(image)
+        container.users += 1
+        try:
+            await container.ready()
+            sandbox = WarmSandbox(container)
+            try:
+                yield sandbox
+            finally:
+                await sandbox.close()
+        finally:
+            container.users -= 1
+            container.last_used = time.monotonic()
+            if network:
+                container.stop()
+
+    async def check(self) -> None:
+        await (await self._container(CORE_IMAGE)).ready()
+
+    async def _container(self, image: str) -> WarmContainer:
+        tag = await self._tag(image)
+        container = self._warm.get(tag)
+        if not (container and container.alive):
+            container = self._warm[tag] = self._new(tag)
+        return container
+
+    def _new(self, tag: str, network: str | None = None) -> WarmContainer:
+        container = WarmContainer(tag, self._owner, self._runtime, self._capacity, network)
+        self._start(container)
+        return container
+
+    def _duties(self) -> list[Duty]:
+        return [*super()._duties(), self._tend]
+
+    async def _tend(self) -> None:
+        core = await self._container(CORE_IMAGE)
+        for tag, container in list(self._warm.items()):
+            if container.users:
+                continue
+            container.shed_spares()
+            if container is not core and time.monotonic() - container.last_used > IDLE_SECONDS:
+                self._warm.pop(tag).stop()
