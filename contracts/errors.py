@@ -25,6 +25,10 @@ class QueueFullError(Exception):
         super().__init__("queue is full")
 
 
+class CapacityError(Exception):
+    """Work that is never queued found too few slots free."""
+
+
 @contextmanager
 def naming(field: str) -> Iterator[None]:
     """An InputError from the block says which field of the request it is about."""

@@ -1,6 +1,7 @@
 """Faber's API on the wire. Unknown fields in a request are ignored, and null means absent."""
 
 from datetime import datetime
+from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -36,6 +37,7 @@ StepRequest = TaskRequest | list[TaskRequest]
 class ExecuteRequest(Struct, frozen=True):
     steps: list[StepRequest] | None = None
     stop_on_failure: bool | None = None
+    user: Any = None
 
 
 class TaskStats(Struct, frozen=True, kw_only=True):

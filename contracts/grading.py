@@ -1,28 +1,17 @@
 """The grading API on the wire. docs/grading.md describes each field."""
 
-from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType, field
+
+from contracts.jobs import MAX_USER_LENGTH, Verdict
 
 MAX_CASES = 1000
 Source = Annotated[str, Meta(max_length=1_000_000)]
 Files = Annotated[dict[str, str], Meta(max_length=1000)]
 Side = Annotated[Raw, Meta(extra_json_schema={"type": ["object", "string"]})]
+User = Annotated[str, Meta(max_length=MAX_USER_LENGTH)] | int | None
 Tolerance = Annotated[float, Meta(ge=0)]
-
-
-class Verdict(StrEnum):
-    ACCEPTED = "accepted"
-    WRONG_ANSWER = "wrong_answer"
-    TIME_LIMIT = "time_limit"
-    MEMORY_LIMIT = "memory_limit"
-    OUTPUT_LIMIT = "output_limit"
-    RESTRICTED_FUNCTION = "restricted_function"
-    RUNTIME_ERROR = "runtime_error"
-    COMPILE_ERROR = "compile_error"
-    JUDGE_ERROR = "judge_error"
-    SKIPPED = "skipped"
 
 
 class Sent(Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,6 +23,7 @@ class GradeRequest(Sent, frozen=True, kw_only=True):
     stop_on_failure: bool = False
     preview: bool = False
     sandbox_profile: str | None = None
+    user: User = None
 
 
 class StdioCase(Sent, frozen=True):
@@ -108,6 +98,7 @@ class ResolverRequest(Sent, frozen=True):
     func_name: str = "main"
     files: Files = {}
     sandbox_profile: str | None = None
+    user: User = None
 
 
 class Block(Sent, frozen=True):

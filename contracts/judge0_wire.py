@@ -41,6 +41,7 @@ class SubmissionRequest(Struct, frozen=True, kw_only=True):
     enable_per_process_and_thread_memory_limit: bool | None = None
     redirect_stderr_to_stdout: bool | None = None
     enable_network: bool | None = None
+    user: Annotated[str, Meta(description="Whom this is for. The users of one key take turns")] | None = None
 
 
 class BatchRequest(Struct, frozen=True):

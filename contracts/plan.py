@@ -93,6 +93,15 @@ class Plan(Struct, frozen=True, kw_only=True):
     network: str | None = None
     """A Docker network to be on."""
 
+    @property
+    def width(self) -> int:
+        return max(map(len, self.steps))
+
+    @property
+    def memory_bytes(self) -> int:
+        """The most that its tasks may hold at once."""
+        return max(sum(task.limits.memory_bytes for task in step) for step in self.steps)
+
 
 class Stats(Struct, frozen=True, kw_only=True):
     wall_us: int = 0
@@ -129,6 +138,8 @@ class TaskResult(Struct, frozen=True, kw_only=True):
     error: str | None = None
     """Why the task did not run."""
     cached: bool = False
+    cached_step_us: int = 0
+    """Of a task with `cache`: how long it took to run, to find, or to wait for another plan's run of it."""
 
     @property
     def succeeded(self) -> bool:

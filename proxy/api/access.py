@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
 
+from contracts.jobs import Caller
 from proxy.api.forwarding import client_address, proxy_mark
 from proxy.api.replies import RefusedError
 from proxy.settings import Settings
@@ -111,6 +112,13 @@ def bearer(request: web.Request) -> str:
 def matching_key(offered: Iterable[str | None], keys: Iterable[str]) -> str | None:
     candidates = [value.encode(errors="replace") for value in offered if value]
     return next((key for key in keys for value in candidates if hmac.compare_digest(key.encode(), value)), None)
+
+
+def caller_of(request: web.Request, key: str, access: AccessSettings) -> Caller:
+    """A key's label is its place in its setting, which tells nothing of the key."""
+    setting, keys = ("API_KEY", access.api_key) if key in access.api_key else ("AUTHN_TOKEN", access.authn_token)
+    client = client_address(request, access.trusted_proxies) or request.remote or ""
+    return Caller(cache_scope(key), f"{setting}#{keys.index(key) + 1}" if key else "", str(client))
 
 
 @lru_cache(256)

@@ -15,7 +15,7 @@ from aiohttp.typedefs import Handler
 
 from contracts.errors import SetupError
 from proxy.api import access, faber, judge0, operations
-from proxy.api.context import IN_VIEW, SERVICE
+from proxy.api.context import IN_VIEW, REQUEST_ID, SERVICE
 from proxy.api.faber import execute, files
 from proxy.api.grading import routes as grading
 from proxy.api.judge0 import information, languages, submissions
@@ -27,7 +27,7 @@ from proxy.settings.classes import DEFAULT_CLASS
 
 log = structlog.get_logger()
 
-REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 CLIENT_HUNG_UP = 499
 MAX_LINE_BYTES = 65536
 """For the request line and for one header. Either may carry the tokens of a whole batch."""
@@ -57,8 +57,9 @@ async def _answer(request: web.Request, handler: Handler, service: Service) -> w
 async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
     service = request.match_info.apps[-1][SERVICE]
     request_id = request.headers.get("X-Request-Id", "")
-    if not REQUEST_ID.fullmatch(request_id):
+    if not PLAIN_ID.fullmatch(request_id):
         request_id = str(uuid.uuid4())
+    request[REQUEST_ID] = request_id
     structlog.contextvars.bind_contextvars(request_id=request_id)
     started, status = time.perf_counter(), CLIENT_HUNG_UP
     try:

@@ -51,7 +51,7 @@ async def info(request: web.Request) -> web.Response:
             limits=limits,
             profiles=Profiles(faber.default_sandbox_profile, list(faber.allowed_sandbox_profiles)),
             cache=CacheUse(enabled=cache.max_bytes > 0, entries=len(cache), bytes=cache.size_bytes, hits=cache.hits),
-            slots=SlotUse(service.slots.total, service.slots.in_use),
+            slots=SlotUse(faber.max_concurrency, service.scheduler.in_request.slots.held),
         )
     )
 

@@ -3,8 +3,8 @@
 import msgspec
 from aiohttp import hdrs, web
 
-from contracts.errors import InputError, QueueFullError, SandboxUnavailableError, StoreUnavailableError
-from proxy.service.drain import ShuttingDownError
+from contracts.errors import CapacityError, InputError, QueueFullError, SandboxUnavailableError, StoreUnavailableError
+from proxy.jobs.drain import ShuttingDownError
 from proxy.store.files import StoreFullError
 
 ENCODER = msgspec.json.Encoder()
@@ -13,6 +13,7 @@ STATUS_AND_CODE = {
     InputError: (422, "invalid_request"),
     SandboxUnavailableError: (503, "sandbox_unavailable"),
     StoreUnavailableError: (503, "store_unavailable"),
+    CapacityError: (503, "capacity_exhausted"),
     QueueFullError: (503, "queue_full"),
     ShuttingDownError: (503, "shutting_down"),
     StoreFullError: (507, "store_full"),

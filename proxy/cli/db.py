@@ -7,14 +7,10 @@ from pathlib import Path
 import click
 
 from contracts.errors import SetupError, StoreUnavailableError
-from contracts.judge0 import Submission
-from contracts.plan import CORE_IMAGE
 from proxy.cli import options, terminal
-from proxy.judge0 import translation
-from proxy.languages.loader import load_toolchains
 from proxy.settings import Settings
 from proxy.settings.classes import CLASS_NAME, DEFAULT_CLASS
-from proxy.store import classes, copying, data_dir
+from proxy.store import classes, copying, data_dir, schema
 from proxy.store.database import FILE_NAME, Database, Work
 
 
@@ -46,23 +42,14 @@ def _store_in(directory: Path) -> Path:
 
 async def _copy(directory: Path, settings: Settings) -> None:
     store = _store_in(directory)
-    languages = load_toolchains(settings.server.languages_dir).languages.values()
-    by_id = {(False, number): language for language in languages for number in language.ids}
-    by_id |= {(True, number): language for language in languages for number in language.extra_ids}
-
-    def image_of(submission: Submission) -> str:
-        """What the workers have is not known here, so this is the image that it cannot do without."""
-        language = by_id.get((submission.extra, submission.language_id))
-        return translation.image_of(submission, language, languages, lambda _: False) if language else CORE_IMAGE
-
     with data_dir.own(directory), terminal.progress("Copying") as show:
         async with Database(store) as source, Database(settings.server.database_url) as target:
             with source.connect() as reading:
                 try:
-                    added = await target.write(lambda writing: copying.copy(reading, writing, image_of, show))
+                    added = await target.write(lambda writing: copying.copy(reading, writing, show))
                 except StoreUnavailableError as error:
                     raise SetupError(f"Nothing was copied. {error}") from error
-    click.echo(f"Copied {added['submissions']:,} submissions and {added['files']:,} files")
+    click.echo(f"Copied {added[schema.jobs.name]:,} submissions and {added[schema.files.name]:,} files")
 
 
 @db.command("rename-class")
@@ -77,13 +64,10 @@ def rename_class(old: str, new: str, data_dir: Path, env_file: Path | None, conf
     """
     if not CLASS_NAME.fullmatch(new) or new == old:
         raise click.UsageError("NEW is up to 24 letters, digits, - and _, and is not OLD.")
-    changed = terminal.run(_rename(old, new, data_dir, options.load_settings(env_file, config)))
+    changed = terminal.run(
+        _change(old, partial(classes.rename, old=old, new=new), data_dir, options.load_settings(env_file, config))
+    )
     click.echo(f"Moved {changed.submissions:,} submissions and {changed.files:,} files from {old} to {new}")
-
-
-async def _rename(old: str, new: str, directory: Path, settings: Settings) -> classes.Changed:
-    images = {language.image for language in load_toolchains(settings.server.languages_dir).languages.values()}
-    return await _change(old, partial(classes.rename, old=old, new=new, images=images), directory, settings)
 
 
 @db.command("drop-class")

@@ -12,8 +12,6 @@ from contracts.judge0 import Status
 from proxy.cli import logs, options, terminal
 from proxy.engine.engine import Engine
 from proxy.engine.probes import RUNTIME, probe_limits
-from proxy.jobs.retry import Programs
-from proxy.judge0.job import Judge
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import address_of, connect
@@ -74,9 +72,9 @@ async def _check_limits(engine: Engine, isolation: IsolationSettings) -> bool:
 
 
 async def _check_languages(engine: Engine, catalogue: Catalogue, settings: Settings) -> bool:
-    judge, passed = Judge(Programs(engine), catalogue, settings), []
+    passed = []
     for language in filter(catalogue.is_installed, catalogue.by_key.values()):
-        result = await self_test(judge, language, settings)
+        result = await self_test(engine, catalogue, language, settings)
         text = catalogue.name(language)
         if result.status is not Status.ACCEPTED:
             shown = (result.compile_output or result.stderr or result.stdout or b"").decode(errors="replace")

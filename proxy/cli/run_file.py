@@ -23,6 +23,7 @@ from proxy.settings import Settings
 from proxy.settings.classes import DEFAULT_CLASS
 from proxy.settings.judge0 import Judge0Settings
 from proxy.settings.kinds import CORES
+from proxy.settings.limits import SchedulerSettings, limits_of
 from proxy.settings.server import AccessSettings
 
 Catalogue = TypeVar("Catalogue", bound=Judge0Settings)
@@ -86,11 +87,13 @@ def _own(settings: Settings, trial: Trial) -> Settings:
             max_max_file_size=max(limits.max_max_file_size, trial.output_kb or 0),
         )
 
+    judge0 = allowing_the_trial(settings.judge0)
     return replace(
         settings,
+        limits=limits_of(settings.faber, judge0, SchedulerSettings(), ceilings={}),
         server=replace(settings.server, database_url=""),
         access=AccessSettings(),
-        judge0=allowing_the_trial(settings.judge0),
+        judge0=judge0,
         extra=allowing_the_trial(settings.extra),
     )
 

@@ -1,4 +1,4 @@
-"""Running a plan: its steps in order, within its deadline, and once more if its sandbox is lost."""
+"""Running a plan: its steps in order, within its deadline."""
 
 import asyncio
 import time
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 import msgspec
-import structlog
 
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import Outcome, Plan, Task, TaskResult
@@ -14,8 +13,6 @@ from proxy.engine import budget
 from proxy.engine.cache import Entry, Hold, StepCache, key_of
 from proxy.sandbox.pool import Pool
 from proxy.sandbox.sandbox import FINGERPRINT_BYTES, Sandbox
-
-log = structlog.get_logger()
 
 Results = list[list[TaskResult]]
 """A list for each step."""
@@ -45,13 +42,6 @@ class Engine:
 
     async def run(self, plan: Plan, hold: Hold | None = None) -> Results:
         """Plans that share a hold share their cached steps, even with the cache off."""
-        try:
-            return await self._attempt(plan, hold)
-        except SandboxUnavailableError as error:
-            log.warning("plan_rerun", cause=str(error))
-            return await self._attempt(plan, hold)
-
-    async def _attempt(self, plan: Plan, hold: Hold | None) -> Results:
         async with self.pool.sandbox(plan.image, plan.network) as sandbox:
             with closing(_Attempt(plan, sandbox, self.cache, hold)) as attempt:
                 return await attempt.run()
@@ -86,7 +76,10 @@ class _Attempt:
         room_bytes = self._plan.output_bytes
         skipped: TaskResult | None = None
         for number, tasks in enumerate(self._plan.steps, 1):
+            started = time.monotonic()
             step = [skipped] * len(tasks) if skipped else await self._step(tasks, number == len(self._plan.steps))
+            if tasks[0].cache:
+                step[0] = msgspec.structs.replace(step[0], cached_step_us=int((time.monotonic() - started) * 1e6))
             if room_bytes is not None:
                 for index, result in enumerate(step):
                     step[index] = budget.fit(result, room_bytes)

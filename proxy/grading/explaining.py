@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from contracts.grading import CaseReply, Verdict
+from contracts.grading import CaseReply
+from contracts.jobs import Verdict
 from contracts.plan import TaskResult
 from proxy.grading import feedback, harnesses, reports
 from proxy.grading.feedback import Patterns, Source

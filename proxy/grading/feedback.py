@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from contracts.grading import Verdict
+from contracts.jobs import Verdict
 from contracts.signals import SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGTRAP
 
 NEVER = "(?!)"

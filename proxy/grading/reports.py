@@ -1,15 +1,13 @@
-"""From results to verdicts, and from the cases' verdicts to the reply."""
+"""From the cases' verdicts to the reply."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
-from contracts.grading import CaseReply, Finding, GradeReply, Verdict
-from contracts.languages import Language
-from contracts.plan import MIB, TOO_LARGE, Outcome, TaskResult
-from contracts.signals import SIGXFSZ
-from proxy.programs.program import out_of_memory
+from contracts.grading import CaseReply, Finding, GradeReply
+from contracts.jobs import Verdict
+from contracts.plan import MIB, TOO_LARGE, TaskResult
 
 COARSE_CPU_MS, COARSE_MEMORY_BYTES = 125, 16 * MIB
 
@@ -17,19 +15,6 @@ COARSE_CPU_MS, COARSE_MEMORY_BYTES = 125, 16 * MIB
 class Graded(NamedTuple):
     compile_output: str | None
     cases: list[CaseReply]
-
-
-def failure_of(language: Language, result: TaskResult) -> Verdict | None:
-    """None if the program ran to a clean end, so that it is its answer that decides."""
-    if result.outcome is Outcome.TIMED_OUT:
-        return Verdict.TIME_LIMIT
-    if result.outcome is Outcome.OUTPUT_LIMIT or result.signal == SIGXFSZ:
-        return Verdict.OUTPUT_LIMIT
-    if out_of_memory(language, result):
-        return Verdict.MEMORY_LIMIT
-    if result.outcome is Outcome.POLICY_VIOLATION:
-        return Verdict.RESTRICTED_FUNCTION
-    return Verdict.RUNTIME_ERROR if result.exit_code else None
 
 
 def too_large(result: TaskResult, path: str) -> bool:

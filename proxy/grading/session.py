@@ -1,4 +1,4 @@
-"""One grading request's use of the engine: a slot, one compile for each program, and its cases."""
+"""One grading request's use of the engine: one compile for each program, and its cases."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from contracts.errors import InputError, QueueFullError, SandboxUnavailableError
-from contracts.grading import CaseReply, Verdict
+from contracts.errors import InputError, SandboxUnavailableError
+from contracts.grading import CaseReply
+from contracts.jobs import Verdict
 from contracts.plan import MIB, Profile, Task, TaskResult
 from proxy.concurrency.processes import Processes
 from proxy.concurrency.together import together
-from proxy.engine.cache import Hold
-from proxy.engine.slots import Slots
 from proxy.grading.reports import Graded, stopped_at_first_failure
-from proxy.jobs.retry import Programs
+from proxy.jobs.execution import Execution
 from proxy.programs import program
 from proxy.programs.program import Program
 from proxy.settings import Settings
@@ -34,33 +33,26 @@ class Compiled(NamedTuple):
 
 
 class Session:
-    def __init__(
-        self, programs: Programs, processes: Processes, slots: Slots, settings: Settings, scope: str, profile: Profile
-    ) -> None:
+    def __init__(self, execution: Execution, processes: Processes, settings: Settings, profile: Profile) -> None:
+        self.execution = execution
         self.settings = settings
         self.compute = processes.compute
-        self._programs = programs
-        self._slots = slots
-        self._scope = scope
         self._profile = profile
-        self._hold = Hold()
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """Waits for a slot. Raises SandboxUnavailableError when the request's time is up."""
-        if not self._slots.has_room(1) and self._slots.waiting >= self.settings.grading.grade_queue_size:
-            raise QueueFullError
+        """Waits for the first slot. Raises SandboxUnavailableError when the request's time is up."""
         try:
-            with self._hold:
-                async with asyncio.timeout(self.settings.grading.grade_timeout_ms / 1000), self._slots.wait_for_one():
-                    yield
+            async with asyncio.timeout(self.settings.grading.grade_timeout_ms / 1000):
+                await self.execution.begin()
+                yield
         except TimeoutError:
             raise SandboxUnavailableError(CUT_OFF) from None
 
     def task(self, code: Program, arguments: Sequence[str] = (), trusted: bool = False) -> Task:
         """The request's profile is for the student's code, not for the author's."""
         faber = self.settings.faber
-        limits = msgspec.structs.replace(faber.task_limits(), stack_bytes=min(STACK_BYTES, faber.memory_max // 4))
+        limits = msgspec.structs.replace(self.settings.limits.task, stack_bytes=min(STACK_BYTES, faber.memory_max // 4))
         task = program.run_task(code, limits, arguments)
         return msgspec.structs.replace(
             task,
@@ -89,8 +81,8 @@ class Session:
         raise InputError(f"`{field}` is too large to judge: it needs {size_bytes} bytes of room. Raise {setting}.")
 
     async def _run(self, code: Program, task: Task | None) -> list[TaskResult]:
-        plan = program.plan_of(code, self.settings.judge0.compile_limits(), task, self._scope)
-        return await self._programs.run(plan, self._hold)
+        plan = program.plan_of(code, self.settings.limits.compile, task, self.execution.job.caller.key)
+        return [result for (result,) in await self.execution.run(plan, hold=self.execution.hold)]
 
     async def compile(self, code: Program) -> Compiled:
         if not code.compile:
@@ -135,17 +127,12 @@ class Session:
         await self.for_each(takewhile(lambda _: not (stop and failed), range(count)), judge)
 
     async def for_each(self, cases: Iterable[int], work: Callable[[int], Awaitable[None]]) -> None:
-        """In this request's own slot, and in idle ones for as long as nobody else waits for them."""
+        """As many at once as there are cores, each in its turn."""
         indexes = iter(cases)
 
-        async def work_in_turn(while_others_wait: bool) -> None:
-            while (while_others_wait or not self._slots.waiting) and (index := next(indexes, None)) is not None:
+        async def one_by_one() -> None:
+            for index in indexes:
                 await work(index)
 
-        async def borrow_a_slot() -> None:
-            if self._slots.has_room(1):
-                with self._slots.take(1):
-                    await work_in_turn(while_others_wait=False)
-
-        others = (borrow_a_slot() for _ in range(min(CORES, self.settings.faber.max_parallel_tasks) - 1))
-        await together([work_in_turn(while_others_wait=True), *others])
+        faber = self.settings.faber
+        await together(one_by_one() for _ in range(min(CORES, faber.max_parallel_tasks, faber.max_concurrency)))

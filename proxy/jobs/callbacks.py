@@ -1,24 +1,25 @@
-"""Telling a frontend that its submission has finished: a PUT, tried again with back-off, across restarts."""
+"""Telling a frontend that its job has finished: a PUT, tried again with back-off, across restarts."""
 
 import asyncio
 import hmac
 import time
+from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 
 import aiohttp
-import msgspec
 import structlog
 
 from contracts.errors import StoreUnavailableError
-from proxy.jobs.targets import Targets, url_as_sent
-from proxy.judge0 import fields
+from proxy.concurrency.line import Line
+from proxy.jobs.kinds import Kind
+from proxy.jobs.targets import Targets, receiver_of, url_as_sent
 from proxy.settings.judge0 import Judge0Settings
-from proxy.store.submissions import PENDING, STORE_RETRY_SECONDS, Parts, SubmissionStore
+from proxy.store.jobs import PENDING, STORE_RETRY_SECONDS, JobStore, Owed
 
 log = structlog.get_logger()
 
 SIGNATURE_HEADER = "X-Judgeport-Signature"
-AT_ONCE = 64
+AT_ONCE = 128
 LONGEST_PAUSE_SECONDS = 3600
 
 
@@ -27,17 +28,21 @@ def pause_after(tries: int) -> float:
 
 
 class Callbacks:
-    def __init__(self, store: SubmissionStore, settings: Judge0Settings) -> None:
+    def __init__(self, store: JobStore, kinds: Mapping[str, Kind], settings: Judge0Settings) -> None:
         self.targets = Targets(settings.allow_callback_hosts)
         self._store = store
+        self._kinds = kinds
         self._settings = settings
-        self._turns = asyncio.Semaphore(AT_ONCE)
+        # A receiver gets no more turns than are left for the others, so one that hangs delays none of them.
+        self._turns = Line(lambda held, _: held[0] + held[1] < AT_ONCE)
         self._owed: dict[str, asyncio.Task[None]] = {}
+        self._sending: set[str] = set()
+        self._stopping = False
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> "Callbacks":
-        self._trusting = await self._session(aiohttp.TCPConnector())
-        self._guarded = await self._session(aiohttp.TCPConnector(socket_factory=self.targets.open_socket))
+        self._trusting = await self._session(aiohttp.TCPConnector(limit=0))
+        self._guarded = await self._session(aiohttp.TCPConnector(limit=0, socket_factory=self.targets.open_socket))
         return self
 
     async def _session(self, connector: aiohttp.TCPConnector) -> aiohttp.ClientSession:
@@ -46,43 +51,49 @@ class Callbacks:
         return await self._stack.enter_async_context(session)
 
     async def __aexit__(self, *_: object) -> None:
-        for task in self._owed.values():
-            task.cancel()
-        await asyncio.gather(*self._owed.values(), return_exceptions=True)
+        await self.stop()
         await self._stack.aclose()
 
-    async def resume(self) -> None:
-        """Takes up the callbacks that an earlier server still owed."""
-        for token, tries, due_at in await self._store.callbacks_due():
-            self.owe(token, tries, due_at)
+    async def stop(self) -> None:
+        """One that is being sent gets its answer, and its note in the store, so that it is not sent again."""
+        self._stopping = True
+        for token in self._owed.keys() - self._sending:
+            self._owed[token].cancel()
+        await asyncio.gather(*self._owed.values(), return_exceptions=True)
 
-    def owe(self, token: str, tries: int = 0, due_at: float = 0) -> None:
-        if token not in self._owed:
-            self._owed[token] = asyncio.create_task(self._persist(token, tries, due_at))
-            self._owed[token].add_done_callback(lambda _: self._owed.pop(token))
+    def owe(self, *callbacks: Owed) -> None:
+        for owed in callbacks:
+            if owed.token not in self._owed and not self._stopping:
+                self._owed[owed.token] = asyncio.create_task(self._persist(owed), name=owed.token)
+                self._owed[owed.token].add_done_callback(lambda task: self._owed.pop(task.get_name()))
 
-    async def _persist(self, token: str, tries: int, due_at: float | None) -> None:
-        while due_at is not None:
+    async def _persist(self, owed: Owed) -> None:
+        tries, due_at = owed.tries, owed.due_at
+        while due_at is not None and not self._stopping:
             await asyncio.sleep(due_at - time.time())
             try:
-                due_at = await self.try_once(token, tries + 1)
+                due_at = await self.try_once(owed, tries + 1)
                 tries += 1
             except StoreUnavailableError:  # nothing was sent, so it is not a try
                 due_at = time.time() + STORE_RETRY_SECONDS
+            finally:
+                self._sending.discard(owed.token)
 
-    async def try_once(self, token: str, tries: int) -> float | None:
+    async def try_once(self, owed: Owed, tries: int) -> float | None:
         """Returns when to try again, if at all."""
-        async with self._turns:
-            record = (await self._store.find([token], Parts(submission=True))).get(token)
-            if not (record and record.submission and record.submission.callback_url):
+        turn = await self._turns.wait([receiver_of(owed.url)])
+        try:
+            if not (body := await self._kinds[owed.kind].notice(owed.token)):
                 return None
-            body = msgspec.json.encode(fields.show(record, fields.DEFAULT, encoded=True))
-            failure = await self._put(record.submission.callback_url, body)
+            self._sending.add(owed.token)
+            failure = await self._put(owed.url, body)
+        finally:
+            self._turns.leave(turn)
         due_at = time.time() + pause_after(tries) if failure and tries < self._settings.callbacks_max_tries else None
         if failure:
             log.warning("callback_failed", tries=tries, cause=failure)
         status = PENDING if due_at else f"failed: {failure}" if failure else "delivered"
-        await self._note(token, status, tries, due_at)
+        await self._note(owed.token, status, tries, due_at)
         return due_at
 
     async def _note(self, token: str, status: str, tries: int, due_at: float | None) -> None:
@@ -90,6 +101,8 @@ class Callbacks:
         while True:
             with suppress(StoreUnavailableError):
                 return await self._store.note_callback(token, status, tries, due_at)
+            if self._stopping:
+                return None
             await asyncio.sleep(STORE_RETRY_SECONDS)
 
     async def _put(self, callback_url: str, body: bytes) -> str | None:

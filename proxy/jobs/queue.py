@@ -1,173 +1,180 @@
-"""The queue of one server: its submissions table, and an order of turns kept in memory."""
+"""Jobs that outlive their request: stored, run in their turn, and finished whatever goes wrong."""
 
 import asyncio
-from collections import deque
-from collections.abc import Iterable, Sequence
+import contextvars
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
-from itertools import groupby
-from typing import NamedTuple
+from typing import TypeVar
 
 import structlog
 
-from contracts.errors import QueueFullError, StoreUnavailableError
-from contracts.judge0 import Record, Submission
-from proxy.jobs.batches import Holds, new_batch
+from contracts.errors import InputError, SandboxUnavailableError, StoreUnavailableError
+from contracts.jobs import Job, Lane, Verdict
+from proxy.concurrency.line import Ticket
 from proxy.jobs.callbacks import Callbacks
-from proxy.jobs.worker import Worker
-from proxy.store.jobs import Workforce
-from proxy.store.submissions import STORE_RETRY_SECONDS, New, SubmissionStore
+from proxy.jobs.execution import Execution
+from proxy.jobs.holds import Holds
+from proxy.jobs.kinds import Kind
+from proxy.jobs.scheduler import Share
+from proxy.store.jobs import STORE_RETRY_SECONDS, Ending, Entry, JobStore, New, Owed, by_program
+from proxy.store.roster import Workforce
 
 log = structlog.get_logger()
+T = TypeVar("T")
 
+MAX_ATTEMPTS = 5
 KEPT_BYTES = 4096
-
-
-class Turn(NamedTuple):
-    token: str
-    batch: str
-    fresh: New | None = None
-    waiter: asyncio.Future[Record] | None = None
-
-    def fail(self, error: Exception) -> None:
-        if self.waiter and not self.waiter.done():
-            self.waiter.set_exception(error)
-
-
-def _if_small(new: New) -> New | None:
-    """A small submission waits in memory too, which saves reading it back."""
-    asked = new.submission
-    parts = (asked.source_code, asked.stdin, asked.expected_output, asked.additional_files)
-    return new if sum(len(part or b"") for part in parts) <= KEPT_BYTES else None
+"""Work this small waits in memory too, which saves reading it back."""
+GONE = "The submission is no longer in the database"
+UNEXPECTED = "Internal error. The server's log has it."
+Told = Ending | Exception | None
 
 
 class Queue:
-    """Requests take turns, a submission each. Those that a client is waiting for have a lane of
-    their own, which alternates with the other, so that neither kind can starve the other."""
+    """That of one process, which learns of jobs as it stores them. SharedQueue learns of them in another way."""
 
-    def __init__(self, store: SubmissionStore, worker: Worker, callbacks: Callbacks, count: int, most: int) -> None:
-        self.count = count
-        self.worker = worker
-        self.size = 0
+    def __init__(
+        self,
+        store: JobStore,
+        share: Share,
+        kinds: Mapping[str, Kind],
+        callbacks: Callbacks,
+        execution_of: Callable[[Job, Share], Execution],
+        on_finished: Callable[[Job, Ending], None],
+    ) -> None:
+        self.failures = 0
         self._store = store
+        self._share = share
+        self._kinds = kinds
         self._callbacks = callbacks
-        self._most = most
-        self._awaited: deque[deque[Turn]] = deque()
-        self._background: deque[deque[Turn]] = deque()
-        self._lanes = deque([self._awaited, self._background])
-        self._holds = Holds(count)
-        self._running: set[asyncio.Task[None]] = set()
-        self._judging: set[str] = set()
-        """Storing a result takes no core, so the next submission starts meanwhile."""
+        self._execution_of = execution_of
+        self._on_finished = on_finished
+        self._holds = Holds(share.total)
+        self._waiters: dict[str, asyncio.Future[Told]] = {}
+        self._begun: dict[asyncio.Task[None], str] = {}
         self._stopping = False
 
-    @property
-    def working(self) -> int:
-        return len(self._judging)
-
     async def __aenter__(self) -> "Queue":
-        await self._callbacks.resume()
-        for _, rows in groupby(await self._store.requeue(), lambda row: row[1].partition("/")[0]):
-            turns = [Turn(token, batch) for token, batch in rows]
-            self.size += len(turns)
-            self._line_up(self._background, turns)
+        self._callbacks.owe(*await self._store.callbacks_owed())
+        entries = await self._store.requeue()
+        self._share.waiting.update(entry.job.caller.key for entry in entries)
+        self._line_up(entries)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """What is still running goes back to the queue, for the next server."""
+        """What is still running goes back to the queue."""
         self._stopping = True
-        for task in self._running:
+        for task in self._begun:
             task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        await asyncio.gather(*self._begun, return_exceptions=True)
+        with suppress(StoreUnavailableError):
+            await self._store.give_back()
 
     async def workforce(self) -> Workforce:
-        return Workforce(self.count, self.working, self.worker.failures)
+        return Workforce(self._share.total, self._share.slots.held, self.failures)
 
-    def _store_new(self, news: Sequence[New]) -> asyncio.Future[None]:
-        if self.size + len(news) > self._most:
-            raise QueueFullError
-        self.size += len(news)
-        return self._store.database.write(lambda connection: self._store.insert(connection, news))
-
-    async def submit(self, submissions: Sequence[Submission]) -> list[str]:
-        """Returns the tokens once the submissions are on disk."""
-        news = new_batch(submissions)
+    async def submit(self, news: Sequence[New]) -> None:
+        """Returns once the jobs, which are one request's, are on disk."""
+        job = news[0].entry.job
+        self._share.check_stored(job.caller.key, len(news))
+        self._share.waiting[job.caller.key] += len(news)
+        at_once = job.lane is Lane.AWAITED and self._share.slots.held < self._share.total
+        entries = [
+            new.entry._replace(work=new.work) if at_once or len(new.work) <= KEPT_BYTES else new.entry for new in news
+        ]
 
         def stored(write: asyncio.Future[None]) -> None:  # runs even if the client has hung up
             if write.exception():
-                self.size -= len(news)
+                self._share.waiting[job.caller.key] -= len(entries)
             else:
-                self._line_up(self._background, (Turn(new.token, new.batch, _if_small(new)) for new in news))
+                self._line_up(entries)
 
-        write = self._store_new(news)
-        write.add_done_callback(stored)
+        write = self._store.add(news)
+        if at_once:
+            self._line_up(entries)
+        else:
+            write.add_done_callback(stored)
         await asyncio.shield(write)
-        return [new.token for new in news]
 
-    async def submit_and_wait(self, submission: Submission) -> Record:
-        (new,) = new_batch([submission])
-        waiter: asyncio.Future[Record] = asyncio.get_running_loop().create_future()
-        turn = Turn(new.token, new.batch, new if self.working < self.count else _if_small(new), waiter)
-
-        def stored(write: asyncio.Future[None]) -> None:
-            if isinstance(error := write.exception(), Exception):
-                turn.fail(error)
-
-        self._store_new([new]).add_done_callback(stored)
-        self._line_up(self._awaited, [turn])
-        return await waiter
-
-    def _line_up(self, lane: deque[deque[Turn]], turns: Iterable[Turn]) -> None:
-        """One program's submissions run next to each other, so that few compiles are held at once."""
-        by_batch: dict[str, list[Turn]] = {}
-        for turn in turns:
-            by_batch.setdefault(turn.batch, []).append(turn)
-            self._holds.expect(turn.batch)
-        lane.append(deque(turn for batch in by_batch.values() for turn in batch))
-        self._dispatch()
-
-    def _judged(self, token: str) -> None:
-        self._judging.discard(token)
-        self._dispatch()
-
-    def _dispatch(self) -> None:
-        while any(self._lanes) and self.working < self.count and not self._stopping:
-            self._lanes.rotate()
-            if lane := self._lanes[0]:
-                turns = lane.popleft()
-                self._judging.add(turns[0].token)
-                task = asyncio.create_task(self._take(turns.popleft()))
-                task.add_done_callback(self._running.discard)
-                self._running.add(task)
-                self.size -= 1
-                if turns:
-                    lane.append(turns)
-
-    async def _take(self, turn: Turn) -> None:
-        structlog.contextvars.clear_contextvars()
-        structlog.contextvars.bind_contextvars(submission=turn.token[:8])  # the whole token would open it
+    async def submit_and_wait(self, new: New) -> Ending:
+        token = new.entry.job.id
+        self._waiters[token] = asyncio.get_running_loop().create_future()
         try:
-            record = await self._attempt(turn)
-        except Exception as error:
-            log.exception("submission_not_attempted")
-            turn.fail(error)
-            return
+            await self.submit([new])
+            del new  # it may be large, and the store has it
+            return await self._ending_of(token)
         finally:
-            self._holds.done(turn.batch)
-            self._judged(turn.token)
-        if not record:
-            turn.fail(StoreUnavailableError("The submission is no longer in the database"))
-            return
-        if turn.waiter and not turn.waiter.done():
-            turn.waiter.set_result(record)
-        if record.callback_status:
-            self._callbacks.owe(record.token)
+            del self._waiters[token]
 
-    async def _attempt(self, turn: Turn) -> Record | None:
+    async def _ending_of(self, token: str) -> Ending:
+        if isinstance(told := await self._waiters[token], Ending):
+            return told
+        raise told or StoreUnavailableError(GONE)
+
+    def _tell(self, token: str, told: Told) -> None:
+        if (waiter := self._waiters.get(token)) and not waiter.done():
+            waiter.set_result(told)
+
+    def _line_up(self, entries: Sequence[Entry]) -> None:
+        for entry in by_program(entries):
+            self._share.door.join(entry.job.place, 1, partial(self._begin, entry))
+
+    def _begin(self, entry: Entry, ticket: Ticket) -> None:
+        if not self._stopping:
+            task = asyncio.create_task(self._see_through(entry), context=contextvars.Context())
+            self._begun[task] = entry.job.id
+            task.add_done_callback(partial(self._ended, ticket))
+
+    def _ended(self, ticket: Ticket, task: asyncio.Task[None]) -> None:
+        del self._begun[task]
+        self._share.door.leave(ticket)
+
+    async def _claim(self, entry: Entry) -> None:
+        """Only the status shown and the count of crashes depend on it, so new work does not wait for the disk."""
+        self._share.waiting[entry.job.caller.key] -= 1
+        claim = self._store.claim(entry)
+        if entry.work is None:
+            await asyncio.wait([claim])
+
+    async def _see_through(self, entry: Entry) -> None:
+        token, kind = entry.job.id, self._kinds[entry.job.kind]
+        structlog.contextvars.bind_contextvars(job=token)
+        with self._execution_of(entry.job, self._share) as execution:
+            await execution.take_slots()
+            try:
+                await self._claim(entry)
+                ending = await self._finish(entry, await self._perform(entry, execution))
+            except Exception as error:
+                known = isinstance(error, SandboxUnavailableError | InputError)
+                log.error("submission_failed", cause=str(error) if known else None, exc_info=not known)
+                self.failures += 1
+                execution.verdict = Verdict.JUDGE_ERROR
+                ending = await self._finish(entry, kind.failed(str(error) if known else UNEXPECTED))
+            self._tell(token, ending)
+        if ending:
+            self._on_finished(entry.job, ending)
+        if ending and entry.callback_url:
+            self._callbacks.owe(Owed(token, entry.job.kind, entry.callback_url))
+
+    async def _perform(self, entry: Entry, execution: Execution) -> Ending:
+        if entry.attempt > MAX_ATTEMPTS:
+            raise SandboxUnavailableError(f"Its worker stopped in each of {MAX_ATTEMPTS} attempts")
+        if not (work := entry.work or await self._patiently(entry, partial(self._store.work_of, entry.job.id))):
+            raise InputError(GONE)
+        with self._holds.of(entry.batch) if entry.shares_a_compile else nullcontext(None) as hold:
+            return await self._kinds[entry.job.kind].perform(work, execution, hold)
+
+    async def _finish(self, entry: Entry, ending: Ending) -> Ending | None:
+        """None if the job is gone, or another attempt has it."""
+        return ending if await self._patiently(entry, partial(self._store.finish, entry, ending)) else None
+
+    async def _patiently(self, entry: Entry, step: Callable[[], Awaitable[T]]) -> T:
+        """With a full disk, a job waits here until there is room."""
         while True:
             try:
-                hold, judged = self._holds.of(turn.batch), partial(self._judged, turn.token)
-                return await self.worker.attempt(turn.token, hold, turn.fail, turn.fresh, judged)
+                return await step()
             except StoreUnavailableError as error:
-                turn.fail(error)
-                turn = turn._replace(fresh=None)
+                log.error("result_not_stored", cause=str(error))
+                self._tell(entry.job.id, error)
                 await asyncio.sleep(STORE_RETRY_SECONDS)

@@ -30,6 +30,11 @@ def url_as_sent(text: str) -> URL:
     return URL(origin).with_path(quote(target, safe=string.punctuation), encoded=True)
 
 
+def receiver_of(text: str) -> str:
+    """The host and port, as they are written."""
+    return ORIGIN_AND_TARGET.sub(r"\1", text.strip().partition("#")[0], 1).rpartition("/")[2].rpartition("@")[2].lower()
+
+
 class Targets:
     def __init__(self, allowed: Iterable[str]) -> None:
         self._names, self._networks = names_and_networks(allowed)

@@ -1,19 +1,24 @@
 """A Judge0 submission as a plan, and that plan's results as Judge0 reports them."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 
 import msgspec
 
+from contracts.jobs import Verdict
 from contracts.judge0 import Filesystem, LeftOut, Result, Status, Submission
 from contracts.languages import Language
-from contracts.plan import KIB, Limits, Outcome, Plan, TaskResult
+from contracts.plan import KIB, Limits, Plan, TaskResult
 from contracts.signals import SIGABRT, SIGFPE, SIGKILL, SIGSEGV, SIGSYS, SIGXFSZ
 from proxy.answers.compare import same_lines
 from proxy.programs import archives, program, projects
 from proxy.programs.program import Program
+from proxy.programs.verdicts import failure_of
 from proxy.settings.judge0 import OPEN_FILES, Judge0Settings
+from proxy.settings.limits import ClassLimits
 
 SIGNAL_STATUS = {SIGSEGV: Status.SIGSEGV, SIGXFSZ: Status.SIGXFSZ, SIGFPE: Status.SIGFPE, SIGABRT: Status.SIGABRT}
+Judged = tuple[Verdict, Result]
 MOST_LEFT_OUT = 1000
 NOT_FOUND = 127
 NO_SUCH_COMMAND = (
@@ -34,17 +39,6 @@ def submitted_program(
         language = projects.placed(language, files, languages, is_installed)
     options = program.words_of(submission.compiler_options)
     return program.program_of(language, submission.source_code or b"", files, options)
-
-
-def image_of(
-    submission: Submission,
-    language: Language,
-    languages: Collection[Language],
-    is_installed: Callable[[Language], bool],
-) -> str:
-    if language.kind == "project":
-        return submitted_program(submission, language, languages, is_installed).language.image
-    return language.image
 
 
 def _cpu_seconds(submission: Submission, settings: Judge0Settings) -> float:
@@ -76,10 +70,10 @@ def _limits(submission: Submission, settings: Judge0Settings) -> Limits:
     )
 
 
-def submission_plan(submission: Submission, code: Program, settings: Judge0Settings) -> Plan:
+def submission_plan(submission: Submission, code: Program, settings: Judge0Settings, limits: ClassLimits) -> Plan:
     arguments = () if code.language.kind == "project" else program.words_of(submission.command_line_arguments)
     run = msgspec.structs.replace(
-        program.run_task(code, _limits(submission, settings), arguments),
+        program.run_task(code, limits.capped(_limits(submission, settings)), arguments),
         stdin=submission.stdin or b"",
         merge_stderr=submission.redirect_stderr_to_stdout,
         all_outputs=True,
@@ -87,7 +81,9 @@ def submission_plan(submission: Submission, code: Program, settings: Judge0Setti
         outputs_bytes=settings.max_extract_size * KIB + sum(len(file.content) for file in code.files),
     )
     network = settings.sandbox_network if submission.enable_network and settings.network_allowed else None
-    return program.plan_of(code, settings.compile_limits(), run, submission.cache_scope, network)
+    # A multi-file program's compile script is the caller's own code, which gets no more than its run does.
+    compile_limits = limits.capped(limits.compile) if code.language.kind == "project" else limits.compile
+    return program.plan_of(code, compile_limits, run, submission.cache_scope, network)
 
 
 def _advice(language: Language, result: TaskResult) -> str | None:
@@ -98,28 +94,30 @@ def _advice(language: Language, result: TaskResult) -> str | None:
     return NO_SUCH_COMMAND.format(language.image) if lost else None
 
 
-def _ending(submission: Submission, language: Language, run: TaskResult, settings: Judge0Settings) -> Result:
-    over_cpu = run.stats.cpu_us > _cpu_seconds(submission, settings) * 1e6
-    if over_cpu or run.outcome is Outcome.TIMED_OUT:
-        message = "Time limit exceeded" if over_cpu else "Time limit exceeded (wall clock)"
-        return Result(status=Status.TIME_LIMIT_EXCEEDED, message=message, exit_code=0)
-    if run.outcome is Outcome.OUTPUT_LIMIT or run.signal == SIGXFSZ:
-        message = f"Output limit exceeded: max_file_size is {_limits(submission, settings).file_bytes // KIB} KB"
-        return Result(status=Status.SIGXFSZ, message=message, exit_code=128 + SIGXFSZ, exit_signal=SIGXFSZ)
-    if program.out_of_memory(language, run):
-        return Result(status=Status.NZEC, message="Memory limit exceeded", exit_code=128 + SIGKILL)
-    if run.signal:
-        message = "Forbidden system call" if run.signal == SIGSYS else f"Caught fatal signal {run.signal}"
-        status = SIGNAL_STATUS.get(run.signal, Status.OTHER)
-        return Result(status=status, message=message, exit_code=run.exit_code, exit_signal=run.signal)
-    if run.exec_failed and language.kind == "executable":
-        message = run.stderr.decode(errors="replace").strip()
-        return Result(status=Status.EXEC_FORMAT_ERROR, message=message, exit_code=run.exit_code)
-    if run.exit_code:
-        message = ". ".join(filter(None, [f"Exited with error status {run.exit_code}", _advice(language, run)]))
-        return Result(status=Status.NZEC, message=message, exit_code=run.exit_code)
-    right = submission.expected_output is None or same_lines(run.stdout, submission.expected_output)
-    return Result(status=Status.ACCEPTED if right else Status.WRONG_ANSWER, exit_code=0)
+def _ending(submission: Submission, language: Language, run: TaskResult, settings: Judge0Settings) -> Judged:
+    most_cpu_us = _cpu_seconds(submission, settings) * 1e6
+    verdict = failure_of(language, run, most_cpu_us)
+    ended = partial(Result, exit_code=run.exit_code, exit_signal=run.signal)
+    match verdict:
+        case None if submission.expected_output is None or same_lines(run.stdout, submission.expected_output):
+            return Verdict.ACCEPTED, ended(status=Status.ACCEPTED)
+        case None:
+            return Verdict.WRONG_ANSWER, ended(status=Status.WRONG_ANSWER)
+        case Verdict.TIME_LIMIT:
+            message = "Time limit exceeded" if run.stats.cpu_us >= most_cpu_us else "Time limit exceeded (wall clock)"
+            return verdict, Result(status=Status.TIME_LIMIT_EXCEEDED, message=message, exit_code=0)
+        case Verdict.OUTPUT_LIMIT:
+            message = f"Output limit exceeded: max_file_size is {_limits(submission, settings).file_bytes // KIB} KB"
+            return verdict, Result(status=Status.SIGXFSZ, message=message, exit_code=128 + SIGXFSZ, exit_signal=SIGXFSZ)
+        case Verdict.MEMORY_LIMIT:
+            return verdict, Result(status=Status.NZEC, message="Memory limit exceeded", exit_code=128 + SIGKILL)
+        case _ if run.signal:
+            message = "Forbidden system call" if run.signal == SIGSYS else f"Caught fatal signal {run.signal}"
+            return verdict, ended(status=SIGNAL_STATUS.get(run.signal, Status.OTHER), message=message)
+        case _ if run.exec_failed and language.kind == "executable":
+            return verdict, ended(status=Status.EXEC_FORMAT_ERROR, message=run.stderr.decode(errors="replace").strip())
+    message = ". ".join(filter(None, [f"Exited with error status {run.exit_code}", _advice(language, run)]))
+    return verdict, ended(status=Status.NZEC, message=message)
 
 
 def _left_out(run: TaskResult) -> LeftOut:
@@ -127,14 +125,17 @@ def _left_out(run: TaskResult) -> LeftOut:
     return LeftOut(len(run.file_errors) + run.unnamed_file_errors, named)
 
 
-def result_of(submission: Submission, language: Language, tasks: list[TaskResult], settings: Judge0Settings) -> Result:
+def result_of(submission: Submission, language: Language, tasks: list[TaskResult], settings: Judge0Settings) -> Judged:
     *compiles, run = tasks
     compile_output = b"".join(program.compile_output(language, result) for result in compiles) or None
     if not all(result.succeeded for result in compiles):
         message = _advice(language, compiles[0])
-        return Result(status=Status.COMPILATION_ERROR, compile_output=compile_output, message=message)
-    return msgspec.structs.replace(
-        _ending(submission, language, run, settings),
+        return Verdict.COMPILE_ERROR, Result(
+            status=Status.COMPILATION_ERROR, compile_output=compile_output, message=message
+        )
+    verdict, ending = _ending(submission, language, run, settings)
+    return verdict, msgspec.structs.replace(
+        ending,
         stdout=run.stdout or None,
         stderr=run.stderr or None,
         compile_output=compile_output,

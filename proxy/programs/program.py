@@ -133,28 +133,3 @@ def compile_output(language: Language, result: TaskResult) -> bytes:
     if not language.compile_noise:
         return result.stdout
     return re.sub(language.compile_noise.encode(), b"", result.stdout, flags=re.MULTILINE)
-
-
-def out_of_memory(language: Language, result: TaskResult) -> bool:
-    """A runtime that sizes its heap from the limit gives up by itself, just before the kernel would act."""
-    if result.outcome is Outcome.OUT_OF_MEMORY:
-        return True
-    if not language.out_of_memory or not result.exit_code:
-        return False
-    return any(
-        re.search(language.out_of_memory.encode(), text, re.MULTILINE) for text in (result.stderr, result.stdout)
-    )
-
-
-def fault_in(plan: Plan, results: Sequence[Sequence[TaskResult]]) -> str | None:
-    """Why the results of a program's plan say nothing about the program, if they do not."""
-    for (task,), (result,) in zip(plan.steps, results, strict=True):
-        if result.exec_failed and not task.argv[0].startswith("./"):
-            return f"The language's command did not start: {result.stderr.decode(errors='replace').strip()}"
-        if result.outcome is Outcome.ANCESTOR_OUT_OF_MEMORY:
-            return "The machine ran out of memory"
-        if result.past_deadline:
-            return "The machine was too busy to finish the run"
-        if not result.succeeded:
-            return result.error
-    return None

@@ -1,18 +1,18 @@
 """Prometheus metrics. Those that Faber has keep Faber's names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from contracts.judge0 import Record, Status
-from contracts.plan import Outcome, TaskResult
+from contracts.jobs import Job
+from contracts.judge0 import Status
 from proxy.engine.cache import StepCache
-from proxy.engine.slots import Slots
+from proxy.jobs.metrics import SECONDS, JobMetrics
+from proxy.jobs.scheduler import Scheduler
 from proxy.settings.classes import DEFAULT_CLASS
-
-SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+from proxy.store.jobs import Ending
 
 
 class _CacheCollector(Collector):
@@ -26,7 +26,7 @@ class _CacheCollector(Collector):
 
 
 class Metrics:
-    def __init__(self, slots: Slots) -> None:
+    def __init__(self, limit_class: str, scheduler: Scheduler) -> None:
         self.registry = registry = CollectorRegistry()
         self.execute_responses = Counter(
             "faber_execute_responses", "Replies to /execute", ["status"], registry=registry
@@ -34,29 +34,26 @@ class Metrics:
         self.execute_seconds = Histogram(
             "faber_execute_duration_seconds", "Time to run an /execute request", buckets=SECONDS, registry=registry
         )
-        tasks = Counter("faber_tasks", "Tasks, by how they ended", ["outcome"], registry=registry)
-        self._tasks = {outcome: tasks.labels(outcome) for outcome in Outcome}
+        self.jobs = JobMetrics(limit_class, registry)
         submissions = Counter("judgeport_submissions", "Finished submissions", ["status"], registry=registry)
         self._submissions = {status: submissions.labels(status.description) for status in Status if status.finished}
         self._submission_seconds = Histogram(
             "judgeport_submission_duration_seconds", "From created to finished", buckets=SECONDS, registry=registry
         )
-        self.gauge("faber_execution_slots", "Tasks that may run at once").set(slots.total)
-        self.gauge("faber_execution_slots_in_use", "Slots that are held").set_function(lambda: slots.in_use)
+        stored, in_request = scheduler.stored, scheduler.in_request
+        self.gauge("faber_execution_slots", "Tasks that may run at once", lambda: in_request.total)
+        self.gauge("faber_execution_slots_in_use", "Slots that are held", lambda: in_request.slots.held)
+        self.gauge("judgeport_gradings_waiting", "Gradings that have had no slot yet", in_request.waiting.total)
+        self.gauge("judgeport_queue_size", "Submissions that wait", stored.waiting.total)
+        self.gauge("judgeport_queue_working", "Submissions that run", lambda: stored.slots.held)
 
-    def gauge(self, name: str, meaning: str) -> Gauge:
-        return Gauge(name, meaning, registry=self.registry)
+    def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+        Gauge(name, meaning, registry=self.registry).set_function(read)
 
-    def count(self, steps: Iterable[Iterable[TaskResult]]) -> None:
-        for step in steps:
-            for result in step:
-                self._tasks[result.outcome].inc()
-
-    def count_submission(self, record: Record) -> None:
-        assert record.finished_at
-        self._submissions[record.result.status].inc()
+    def count_submission(self, job: Job, ending: Ending) -> None:
+        self._submissions[Status(ending.status_id)].inc()
         # Another machine's clock may have dated its creation.
-        self._submission_seconds.observe(max(record.finished_at - record.created_at, 0))
+        self._submission_seconds.observe(max(ending.finished_at - job.created_at, 0))
 
 
 class _ByClass(Collector):

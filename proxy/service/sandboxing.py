@@ -11,7 +11,8 @@ from contracts.plan import CORE_IMAGE
 from proxy.engine.cache import StepCache
 from proxy.engine.engine import Engine
 from proxy.engine.probes import PROBE_LIMITS, PROBE_WIDTH
-from proxy.jobs.batches import HOLDS_PER_WORKER
+from proxy.jobs.holds import HOLDS_PER_SLOT
+from proxy.jobs.scheduler import MOST_BEGUN_PER_SLOT
 from proxy.languages.loader import Toolchains
 from proxy.sandbox.contained.pool import ContainedPool
 from proxy.sandbox.images.builder import Progress
@@ -26,16 +27,17 @@ log = structlog.get_logger()
 
 
 def _capacity(classes: Sequence[Settings]) -> Capacity:
-    server, demands, held = classes[0].server, [(PROBE_WIDTH, PROBE_LIMITS)], 0
+    server, tasks, memory_bytes, pids, held = classes[0].server, 0, 0, 0, 0
     for settings in classes:
-        slots, workers = settings.faber.max_concurrency, settings.judge0.count
-        demands.append((slots, settings.faber.task_limits()))
-        demands.append((workers + slots, settings.judge0.compile_limits()))  # grading compiles in a slot
-        held += HOLDS_PER_WORKER * workers + 2 * slots  # grading holds a submission and a checker
+        slots, limits = settings.faber.max_concurrency + settings.judge0.count, settings.limits
+        tasks += slots
+        memory_bytes += limits.tasks_memory_bytes
+        pids += slots * max(limits.task.pids, limits.compile.pids)
+        held += (2 * MOST_BEGUN_PER_SLOT + HOLDS_PER_SLOT) * slots  # a grading holds a submission and a checker
     return Capacity(
-        tasks=sum(count for count, _ in demands),
-        task_memory_bytes=sum(count * limits.memory_bytes for count, limits in demands),
-        task_pids=sum(count * limits.pids for count, limits in demands),
+        tasks=tasks + PROBE_WIDTH,
+        task_memory_bytes=memory_bytes + PROBE_WIDTH * PROBE_LIMITS.memory_bytes,
+        task_pids=pids + PROBE_WIDTH * PROBE_LIMITS.pids,
         workspace_bytes=server.workspace_max_bytes,
         snapshot_bytes=server.step_cache_max_bytes + held * server.workspace_max_bytes,
     )

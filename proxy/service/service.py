@@ -1,28 +1,28 @@
 """All that serves one limit class."""
 
 import secrets
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from contracts.errors import SetupError
+from contracts.jobs import Job
 from proxy.concurrency.processes import Processes
 from proxy.engine.engine import Engine
 from proxy.engine.probes import probe_limits
-from proxy.engine.slots import Slots
 from proxy.jobs.callbacks import Callbacks
+from proxy.jobs.drain import Drain
+from proxy.jobs.execution import Execution
+from proxy.jobs.kinds import Kind
 from proxy.jobs.queue import Queue
-from proxy.jobs.retry import Programs
-from proxy.jobs.worker import Worker
-from proxy.judge0.job import Judge
+from proxy.jobs.scheduler import Scheduler, Share
+from proxy.judge0.job import Submissions
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import Toolchains, load_toolchains
 from proxy.sandbox.docker import connect
 from proxy.sandbox.images.builder import Progress
 from proxy.service import former_classes, retention
-from proxy.service.drain import Drain
 from proxy.service.metrics import Metrics
 from proxy.service.sandboxing import open_engines
 from proxy.settings import Settings
@@ -30,10 +30,8 @@ from proxy.settings.classes import Classes
 from proxy.store import data_dir
 from proxy.store.database import FILE_NAME, Database
 from proxy.store.files import FileStore
-from proxy.store.submissions import SubmissionStore
-
-if TYPE_CHECKING:
-    from proxy.jobs.shared_queue import SharedQueue
+from proxy.store.jobs import JobStore
+from proxy.store.submissions import KIND, SubmissionStore
 
 
 class Service:
@@ -43,25 +41,36 @@ class Service:
         self.engine = engine
         self.catalogue = Catalogue(toolchains.languages, engine.pool.images)
         self.drain = Drain()
-        self.slots = Slots(settings.faber.max_concurrency)
-        self.metrics = Metrics(self.slots)
+        self.scheduler = Scheduler(settings)
+        self.metrics = Metrics(name, self.scheduler)
         self.files = FileStore(database, name, settings.faber)
         self.submissions = SubmissionStore(database, name)
-        self.programs = Programs(engine, self.metrics.count)
         self.processes = Processes(settings.faber.max_concurrency)
-        self.judge = Judge(self.programs, self.catalogue, settings)
-        self.callbacks = Callbacks(self.submissions, settings.judge0)
-        self.queue = self._queue(Worker(self.submissions, self.judge, self.metrics.count_submission))
-        self.metrics.gauge("judgeport_queue_size", "Submissions that wait").set_function(lambda: self.queue.size)
-        self.metrics.gauge("judgeport_queue_working", "Submissions that run").set_function(lambda: self.queue.working)
+        self.judge = Submissions(self.catalogue, settings, self.submissions)
+        self._open_queue(database, {KIND: self.judge})
 
-    def _queue(self, worker: Worker) -> "Queue | SharedQueue":
-        if not self.submissions.database.is_shared:
-            judge0 = self.settings.judge0
-            return Queue(self.submissions, worker, self.callbacks, judge0.count, judge0.max_queue_size)
-        from proxy.jobs.shared_queue import SharedQueue  # here, to spare a server on SQLite its memory
+    def _open_queue(self, database: Database, kinds: Mapping[str, Kind]) -> None:
+        server, store = self.settings.server, JobStore(database, self.name)
+        queue_of: Callable[..., Queue] = Queue
+        if database.is_shared:
+            from proxy.jobs.shared_queue import SharedQueue  # here, to spare a server on SQLite psycopg's memory
+            from proxy.store.shared_jobs import SharedJobStore
 
-        return SharedQueue(self.submissions, worker, self.callbacks, self.catalogue, self.settings)
+            store = SharedJobStore(database, self.name, server.database_url)
+            queue_of = partial(SharedQueue, catalogue=self.catalogue, drain_seconds=server.shutdown_timeout_ms / 1000)
+        self.callbacks = Callbacks(store, kinds, self.settings.judge0)
+        share, count = self.scheduler.stored, self.metrics.count_submission
+        self.queue = queue_of(store, share, kinds, self.callbacks, self._execution_of, count)
+
+    def _execution_of(self, job: Job, share: Share) -> Execution:
+        return Execution(job, share, self.scheduler.memory, self.engine, self.metrics.jobs)
+
+    @asynccontextmanager
+    async def executing(self, job: Job) -> AsyncIterator[Execution]:
+        """For a job that ends with its request."""
+        async with self.drain.work():
+            with self._execution_of(job, self.scheduler.in_request) as execution:
+                yield execution
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:

@@ -11,6 +11,7 @@ from contracts.errors import SetupError
 from proxy.settings.faber import FaberSettings
 from proxy.settings.grading import GradingSettings
 from proxy.settings.judge0 import ExtraSettings, Judge0Settings
+from proxy.settings.limits import ClassLimits, SchedulerSettings, ceilings_in, limits_of, under
 from proxy.settings.server import AccessSettings, IsolationSettings, ServerSettings
 
 
@@ -22,12 +23,17 @@ class Settings(msgspec.Struct, frozen=True):
     judge0: Judge0Settings
     extra: ExtraSettings
     grading: GradingSettings
+    scheduler: SchedulerSettings
+    limits: ClassLimits
+    """Follows from the others."""
 
     def of_judge0(self, extra: bool) -> Judge0Settings:
         return self.extra if extra else self.judge0
 
 
-GROUPS: dict[str, type[msgspec.Struct]] = get_type_hints(Settings)
+GROUPS: dict[str, type[msgspec.Struct]] = {
+    name: kind for name, kind in get_type_hints(Settings).items() if name != "limits"
+}
 NAMES = frozenset(field.upper() for group in GROUPS.values() for field in group.__struct_fields__)
 
 
@@ -74,4 +80,7 @@ def load(*layers: Mapping[str, str]) -> Settings:
             groups[group_name] = group(**values)
         except ValueError as error:
             raise SetupError(str(error)) from None
-    return Settings(**groups)
+    ceilings = ceilings_in(groups["faber"], stated=texts.keys())
+    limits = limits_of(groups["faber"], groups["judge0"], groups["scheduler"], ceilings)
+    groups |= {name: under(ceilings, groups[name]) for name in ("judge0", "extra")}
+    return Settings(**groups, limits=limits)

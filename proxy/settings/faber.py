@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from contracts.plan import MIB, Limits, Profile
+from contracts.plan import MIB, Profile
 from proxy.settings.kinds import CORES, LARGEST, Count, Size, SizeOrZero, size_bytes, word_list
 
 OLDER_PROFILES = {"compile_v1": Profile.COMPILE, "native_v1": Profile.NATIVE}
@@ -54,15 +54,3 @@ class FaberSettings(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.default_sandbox_profile not in self.allowed_sandbox_profiles:
             raise ValueError("DEFAULT_SANDBOX_PROFILE is not one of ALLOWED_SANDBOX_PROFILES")
-
-    def task_limits(self) -> Limits:
-        quota, period = self.cpu_max.split()
-        return Limits(
-            wall_ms=self.wall_timeout_ms,
-            cpu_ms=round(self.cpu_time_limit_secs * 1000),
-            memory_bytes=self.memory_max,
-            pids=self.pids_max,
-            output_bytes=self.output_limit_bytes,
-            cpu_quota_us=0 if quota == "max" else int(quota),
-            cpu_period_us=int(period),
-        )

@@ -1,4 +1,4 @@
-"""Settings of the grading API. Its compiles have Judge0's maximum limits, and its cases Faber's."""
+"""Settings of the grading API."""
 
 from typing import Annotated
 

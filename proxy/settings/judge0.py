@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from contracts.plan import KIB, MIB, Limits
+from contracts.plan import MIB
 from proxy.settings.kinds import CORES, Count, Size, Words
 from proxy.settings.networks import host_list
 
@@ -77,19 +77,6 @@ class Judge0Settings(Struct, frozen=True, kw_only=True):
     @property
     def network_allowed(self) -> bool:
         return self.allow_enable_network and bool(self.sandbox_network)
-
-    def compile_limits(self) -> Limits:
-        """MAX_MAX_FILE_SIZE bounds a compiler's messages but not its files: many programs link to more."""
-        return Limits(
-            wall_ms=round(self.max_wall_time_limit * 1000),
-            cpu_ms=round(self.max_cpu_time_limit * 1000),
-            memory_bytes=self.max_memory_limit * KIB,
-            pids=self.max_max_processes_and_or_threads,
-            output_bytes=self.max_max_file_size * KIB,
-            file_bytes=max(64 * MIB, self.max_max_file_size * KIB),
-            stack_bytes=self.max_stack_limit * KIB,
-            open_files=OPEN_FILES,
-        )
 
 
 class ExtraSettings(Judge0Settings, frozen=True, kw_only=True):

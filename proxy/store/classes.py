@@ -8,11 +8,11 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from proxy.store import jobs
+from proxy.store import roster
 from proxy.store.database import Database
-from proxy.store.schema import files, submissions, submitted, workers
+from proxy.store.schema import files, jobs, work, workers
 
-row = submissions.c
+row = jobs.c
 
 
 class Changed(NamedTuple):
@@ -21,9 +21,7 @@ class Changed(NamedTuple):
 
 
 async def stored(database: Database, besides: Collection[str]) -> set[str]:
-    names = (
-        sa.select(table.c.limit_class).where(table.c.limit_class.not_in(besides)) for table in (submissions, files)
-    )
+    names = (sa.select(table.c.limit_class).where(table.c.limit_class.not_in(besides)) for table in (jobs, files))
     query = sa.union(*names)
     return await database.scan(lambda connection: set(connection.scalars(query)))
 
@@ -41,19 +39,19 @@ async def served(database: Database, names: Collection[str]) -> set[str]:
     if not (names and database.is_shared):
         return set()
     query = sa.select(workers.c.limit_class, sa.func.max(workers.c.seen_at)).group_by(workers.c.limit_class)
-    query = query.where(workers.c.limit_class.in_(names), workers.c.seen_at > jobs.NOW - jobs.SILENT_SECONDS)
+    query = query.where(workers.c.limit_class.in_(names), roster.ALIVE)
 
     def last_beats(connection: Connection) -> dict[str, float]:
         return {found[0]: found[1] for found in connection.execute(query)}
 
     first = latest = await database.read(last_beats)
     while latest.items() & first.items():
-        await asyncio.sleep(jobs.BEAT_SECONDS / 4)
+        await asyncio.sleep(roster.BEAT_SECONDS / 4)
         latest = await database.read(last_beats)
     return set(latest)
 
 
-def rename(connection: Connection, old: str, new: str, images: Collection[str]) -> Changed:
+def rename(connection: Connection, old: str, new: str) -> Changed:
     """Adds to what `new` has. Of an upload that both have, the one that was used last is kept."""
     twin = files.alias()
     fresher = sa.exists().where(twin.c.owner == files.c.owner, twin.c.id == files.c.id)
@@ -64,18 +62,14 @@ def rename(connection: Connection, old: str, new: str, images: Collection[str]) 
             files.delete().where(files.c.limit_class == here, fresher.where(twin.c.limit_class == there))
         )
     connection.execute(files.update().where(files.c.limit_class == old).values(limit_class=new))
-    if connection.dialect.name == "postgresql":
-        jobs.rename_queues(connection, old, new, images)
-    renamed = connection.execute(submissions.update().where(row.limit_class == old).values(limit_class=new))
+    renamed = connection.execute(jobs.update().where(row.limit_class == old).values(limit_class=new))
     return Changed(renamed.rowcount, count)
 
 
 def drop(connection: Connection, name: str) -> Changed:
-    if connection.dialect.name == "postgresql":
-        jobs.drop_queues(connection, name)
     tokens = sa.select(row.token).where(row.limit_class == name)
-    connection.execute(submitted.delete().where(submitted.c.token.in_(tokens)))
+    connection.execute(work.delete().where(work.c.token.in_(tokens)))
     return Changed(
-        connection.execute(submissions.delete().where(row.limit_class == name)).rowcount,
+        connection.execute(jobs.delete().where(row.limit_class == name)).rowcount,
         connection.execute(files.delete().where(files.c.limit_class == name)).rowcount,
     )

@@ -8,13 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import alembic.command
-import alembic.config
 import alembic.util
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from contracts.errors import SetupError, StoreUnavailableError
+from proxy.store.upgrading import upgrade
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
@@ -22,7 +21,6 @@ Work = Callable[[Connection], T]
 FILE_NAME = "judgeport.db"
 FILE_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 SHARED_SIZE = "SELECT pg_database_size(current_database())"
-MIGRATION_LOCK = 2358
 READERS = 2
 LOOP_TURNS_BEFORE_COMMIT = 3
 """Enough for a new submission to be claimed and sent to its sandbox."""
@@ -46,7 +44,7 @@ def _sqlite_engine(path: Path) -> sa.Engine:
 
 
 def _postgresql_engine(url: str) -> sa.Engine:
-    """libpq reads the URL, here as for procrastinate. A connection is tried before use, to outlive a restart."""
+    """libpq reads the URL. A connection is tried before use, to outlive a restart."""
     import psycopg  # here, to spare a server on SQLite its memory
 
     return sa.create_engine(
@@ -92,14 +90,9 @@ class Database:
         self._writing.dispose()
 
     def _migrate(self) -> None:
-        config = alembic.config.Config()
-        config.set_main_option("script_location", "proxy.store:migrations")
         try:
             with self._writing.begin() as connection:
-                if self.is_shared:  # several processes may start at once
-                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-                config.attributes["connection"] = connection
-                alembic.command.upgrade(config, "head")
+                upgrade(connection)
         except sa.exc.DBAPIError as error:
             raise SetupError(f"Cannot open {self._name}: {error.orig}") from error
         except alembic.util.CommandError as error:

@@ -1,137 +1,172 @@
-"""On PostgreSQL, a procrastinate job for each unfinished submission, and the workers that take them."""
+"""Stored jobs of any kind, and the steps of their life: added, claimed, finished and called back."""
 
-import hashlib
-from collections.abc import Iterable
-from typing import NamedTuple
+import asyncio
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
-from sqlalchemy.dialects.postgresql import insert
 
+from contracts.errors import StoreUnavailableError
+from contracts.jobs import Caller, Job, Lane
 from proxy.store.database import Database
-from proxy.store.schema import workers
+from proxy.store.prepared import Prepared
+from proxy.store.schema import QUEUED, RUNNING, jobs, work
 
-TASK = "judge"
-FINISHED_CHANNEL = "judgeport_finished"
-MAX_QUEUE_NAME = 40
-"""procrastinate puts it in the name of a channel, which has 63 bytes."""
-BEAT_SECONDS = 2
-SILENT_SECONDS = 12
-"""A worker that has not been heard from for this long is taken for dead."""
+PENDING = "pending"
+STORE_RETRY_SECONDS = 1
 
-DEFER = sa.text(
-    "SELECT procrastinate_defer_jobs_v1(ARRAY("
-    "SELECT (job->>'queue', :task, (job->>'priority')::int, NULL, NULL, job->'arguments', NULL)"
-    "::procrastinate_job_to_defer_v1 FROM jsonb_array_elements(CAST(:jobs AS jsonb)) AS job))"
-).bindparams(sa.bindparam("task", TASK, sa.Text))
-REPLACE = sa.text(
-    "WITH old AS (DELETE FROM procrastinate_jobs WHERE id = ANY(:ids) AND status = 'doing' RETURNING *) "
-    "SELECT procrastinate_defer_jobs_v1(ARRAY("
-    "SELECT (queue_name, task_name, priority + 2, NULL, NULL, args, NULL)::procrastinate_job_to_defer_v1 FROM old))"
+row = jobs.c
+THIS_ROW = row.token == sa.bindparam("this")
+UNFINISHED = row.finished_at.is_(None)
+ADD = jobs.insert().inline().values(status_id=QUEUED, attempts=0, callback_tries=0)
+CLAIM = jobs.update().where(THIS_ROW, UNFINISHED).values(status_id=RUNNING)
+# The count of attempts fences a result that comes late, after the job has gone to another worker.
+# The same result may come again, if the answer to its commit was lost.
+FINISH = jobs.update().where(
+    THIS_ROW, UNFINISHED | (row.finished_at == sa.bindparam("at")), row.attempts <= sa.bindparam("attempt")
 )
-JOBS = sa.table("procrastinate_jobs", sa.column("queue_name", sa.Text))
-NOW = sa.cast(sa.extract("epoch", sa.func.now()), sa.Double)
+ENTRY_COLUMNS = (
+    *("token", "kind", "owner_key", "key_label", "client", "owner_user", "lane", "language", "created_at"),
+    *("batch", "image", "callback_url"),
+)
+OWED = (row.token, row.kind, row.callback_url, row.callback_tries, row.callback_due_at)
 
-Versions = dict[str, dict[str, str]]
-"""The images that a worker has, and the versions of the tools in each."""
 
+class Entry(NamedTuple):
+    """A job in the queue."""
 
-class Job(NamedTuple):
-    token: str
+    job: Job
     batch: str
-    queue: str
-    awaited: bool = False
-    first: bool = False
-    """Of its request. It goes before the rest of any batch, so that no request is stuck behind one."""
+    """REQUEST/PROGRAM. Jobs that came together and have one program share this, and so share a compile."""
+    image: str
+    """Empty if it shows only in the job's work."""
+    callback_url: str | None
+    attempt: int = 1
+    work: bytes | None = None
+
+    @property
+    def shares_a_compile(self) -> bool:
+        return not self.batch.endswith("/")
 
 
-class Workforce(msgspec.Struct, frozen=True):
-    available: int = 0
-    working: int = 0
-    failed: int = 0
-    images: Versions = {}
+class New(NamedTuple):
+    entry: Entry
+    work: bytes
+    language_id: int
+    extra: bool
 
 
-def queue_name(limit_class: str, image: str) -> str:
-    """A class has a queue for each image, so that a worker takes only the languages that it has."""
-    name = f"{limit_class}/{image}"
-    return name if len(name) <= MAX_QUEUE_NAME else f"{limit_class}/{hashlib.sha256(image.encode()).hexdigest()[:12]}"
+class Ending(NamedTuple):
+    status_id: int
+    """The kind's own number for it, above those of a job that is queued or running."""
+    finished_at: float
+    result: bytes
+    filesystem: bytes | None = None
 
 
-def _of_class(limit_class: str) -> sa.ColumnElement[bool]:
-    return JOBS.c.queue_name.startswith(f"{limit_class}/", autoescape=True)
+class Owed(NamedTuple):
+    """A callback."""
+
+    token: str
+    kind: str
+    url: str
+    tries: int = 0
+    due_at: float | None = 0
 
 
-def rename_queues(connection: Connection, old: str, new: str, images: Iterable[str]) -> None:
-    """The images are for telling which one a shortened name stands for."""
-    image_of = {queue_name(old, image): image for image in images}
-    for queue in connection.scalars(sa.select(JOBS.c.queue_name).where(_of_class(old)).distinct()).all():
-        renamed = queue_name(new, image_of.get(queue, queue.partition("/")[2]))
-        connection.execute(JOBS.update().where(JOBS.c.queue_name == queue).values(queue_name=renamed))
+def by_program(entries: Sequence[Entry]) -> list[Entry]:
+    """One program's jobs next to each other, so that few compiles are held at once."""
+    first = {entry.batch: index for index, entry in reversed([*enumerate(entries)])}
+    return sorted(entries, key=lambda entry: first[entry.batch])
 
 
-def drop_queues(connection: Connection, limit_class: str) -> None:
-    connection.execute(JOBS.delete().where(_of_class(limit_class)))
-
-
-def defer(connection: Connection, jobs: Iterable[Job]) -> None:
-    """In the transaction that adds the submissions, so that neither exists without the other."""
-    described = [
-        {
-            "queue": job.queue,
-            "priority": job.awaited + job.first,
-            "arguments": {"token": job.token, "batch": job.batch, "awaited": job.awaited},
-        }
-        for job in jobs
-    ]
-    connection.execute(DEFER, {"jobs": msgspec.json.encode(described).decode()})
-
-
-async def replace(database: Database, ids: list[int | None]) -> None:
-    """Puts new jobs at the front of the queue in place of these. Were they retried under their own ids,
-    a worker that was only slow would delete the job of its successor."""
-    await database.write(lambda connection: connection.execute(REPLACE, {"ids": ids}).all())
-
-
-async def announce(database: Database, token: str) -> None:
-    await database.write(
-        lambda connection: connection.execute(sa.select(sa.func.pg_notify(FINISHED_CHANNEL, token))).all()
+def entry_of(found: sa.Row[*tuple[Any, ...]], attempt: int) -> Entry:
+    job = Job(
+        id=found.token,
+        kind=found.kind,
+        caller=Caller(found.owner_key, found.key_label, found.client),
+        user=found.owner_user,
+        lane=Lane(found.lane),
+        request=found.batch.partition("/")[0],
+        language=found.language,
+        created_at=found.created_at,
     )
+    return Entry(job, found.batch, found.image, found.callback_url, attempt)
 
 
-class Roster:
-    """Each process reports what it has and does for a class, and sees the sum of all."""
+class JobStore:
+    def __init__(self, database: Database, limit_class: str) -> None:
+        self.database = database
+        self.limit_class = limit_class
+        self.worker = secrets.token_hex(8)
+        self._ours = row.limit_class == limit_class
+        added = (*ENTRY_COLUMNS, "limit_class", "language_id", "extra", "callback_status", "turn", "tier")
+        self._add = Prepared(ADD, database.dialect, *added)
+        self._add_work = Prepared(work.insert(), database.dialect, "token", "content")
+        self._claim = Prepared(CLAIM.values(worker=self.worker), database.dialect, "attempts")
+        # Where a job came from is for its line in the log, and is not kept after that.
+        finish = FINISH.values(worker=self.worker, client="")
+        self._finish = Prepared(finish, database.dialect, *Ending._fields, "callback_due_at")
 
-    def __init__(self, database: Database, limit_class: str, worker_id: str) -> None:
-        self._database = database
-        self._limit_class = limit_class
-        self._id = worker_id
+    def add(self, news: Sequence[New]) -> asyncio.Future[None]:
+        return self.database.write(lambda connection: self._insert(connection, news, {}))
 
-    async def report(self, own: Workforce) -> None:
-        values = {"seen_at": NOW, "state": msgspec.msgpack.encode(own)}
-        upsert = insert(workers).values(id=self._id, limit_class=self._limit_class, **values)
+    def _insert(self, connection: Connection, news: Sequence[New], turns: dict[str, tuple[int, int]]) -> None:
+        rows = []
+        for (job, batch, image, url, *_), _, language_id, extra in news:
+            who = (job.caller.key, job.caller.label, job.caller.client, job.user)
+            values = (job.id, job.kind, *who, job.lane.value, job.language, job.created_at, batch, image, url)
+            turn, tier = turns.get(job.id, (0, 0))
+            rows.append(
+                dict(zip(ENTRY_COLUMNS, values, strict=True))
+                | {"limit_class": self.limit_class, "language_id": language_id, "extra": extra}
+                | {"callback_status": PENDING if url else None, "turn": turn, "tier": tier}
+            )
+        self._add.run(connection, *rows)
+        self._add_work.run(connection, *({"token": new.entry.job.id, "content": new.work} for new in news))
 
-        def report(connection: Connection) -> None:
-            connection.execute(upsert.on_conflict_do_update(index_elements=[workers.c.id], set_=values))
-            connection.execute(workers.delete().where(workers.c.seen_at < NOW - 3600))
+    def claim(self, entry: Entry) -> asyncio.Future[int]:
+        values = {"this": entry.job.id, "attempts": entry.attempt}
+        claim = self.database.write(lambda connection: self._claim.run(connection, values))
+        claim.add_done_callback(asyncio.Future.exception)  # nobody need wait for it
+        return claim
 
-        await self._database.write(report)
+    async def work_of(self, token: str) -> bytes | None:
+        query = sa.select(work.c.content).where(work.c.token == token)
+        return await self.database.read(lambda connection: connection.execute(query).scalar_one_or_none())
 
-    async def leave(self) -> None:
-        await self._database.write(
-            lambda connection: connection.execute(workers.delete().where(workers.c.id == self._id)).rowcount
-        )
+    def finish(self, entry: Entry, ending: Ending) -> asyncio.Future[bool]:
+        return self.database.write(lambda connection: self._store_ending(connection, entry, ending))
 
-    async def total(self) -> Workforce:
-        alive = (workers.c.limit_class == self._limit_class, workers.c.seen_at > NOW - SILENT_SECONDS)
-        states = await self._database.read(
-            lambda connection: connection.scalars(sa.select(workers.c.state).where(*alive)).all()
-        )
-        each = [msgspec.msgpack.decode(state, type=Workforce) for state in states]
-        return Workforce(
-            available=sum(one.available for one in each),
-            working=sum(one.working for one in each),
-            failed=sum(one.failed for one in each),
-            images={name: versions for one in each for name, versions in one.images.items()},
-        )
+    def _store_ending(self, connection: Connection, entry: Entry, ending: Ending) -> bool:
+        values = ending._asdict() | {"this": entry.job.id, "attempt": entry.attempt, "at": ending.finished_at}
+        due_at = ending.finished_at if entry.callback_url else None
+        return bool(self._finish.run(connection, values | {"callback_due_at": due_at}))
+
+    def _put_back(self, *which: sa.ColumnElement[bool]) -> sa.Update:
+        return jobs.update().where(self._ours, UNFINISHED, row.status_id == RUNNING, *which).values(status_id=QUEUED)
+
+    async def give_back(self) -> None:
+        """Undoes this process's claims, as it stops."""
+        undoing = self._put_back(row.worker == self.worker).values(attempts=row.attempts - 1)
+        await self.database.write(lambda connection: connection.execute(undoing).rowcount)
+
+    async def requeue(self) -> list[Entry]:
+        """Puts back what was running when the last server ended, and returns all that is unfinished."""
+        with suppress(StoreUnavailableError):  # only the status shown depends on it, and a full disk can still be read
+            await self.database.write(lambda connection: connection.execute(self._put_back()).rowcount)
+        query = sa.select(*row[*ENTRY_COLUMNS, "attempts"]).where(self._ours, UNFINISHED).order_by(row.id)
+        rows = await self.database.read(lambda connection: connection.execute(query).all())
+        return [entry_of(found, found.attempts + 1) for found in rows]
+
+    async def callbacks_owed(self) -> list[Owed]:
+        query = sa.select(*OWED).where(self._ours, row.callback_due_at.is_not(None))
+        return await self.database.read(lambda connection: [Owed(*found) for found in connection.execute(query)])
+
+    async def note_callback(self, token: str, status: str, tries: int, due_at: float | None) -> None:
+        note = jobs.update().where(row.token == token)
+        note = note.values(callback_status=status, callback_tries=tries, callback_due_at=due_at)
+        await self.database.write(lambda connection: connection.execute(note).rowcount)

@@ -18,6 +18,8 @@ from sqlalchemy import (
 )
 
 metadata = MetaData()
+VERSION_TABLE = "judgeport_version"
+QUEUED, RUNNING = 1, 2
 DAY = "(CAST(created_at AS BIGINT) / 86400)"
 """A query uses the index on this only if it has the same text."""
 
@@ -27,7 +29,7 @@ def _only(rows: str) -> dict[str, Any]:
 
 
 files = Table(
-    "files",
+    "judgeport_files",
     metadata,
     Column("limit_class", Text, primary_key=True),
     Column("owner", Text, primary_key=True),
@@ -40,10 +42,19 @@ files = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
-# On SQLite this table is also the queue. What was submitted is in a table of its own, because
-# SQLite rewrites a whole row to change one column.
-submissions = Table(
-    "submissions",
+
+def _text(name: str, default: str = "") -> Column[str]:
+    return Column(name, Text, nullable=False, server_default=default)
+
+
+def _of_shared_queue(name: str, rows: str, *columns: str) -> Index:
+    return Index(f"judgeport_jobs_{name}", "limit_class", *columns, **_only(rows)).ddl_if(dialect="postgresql")
+
+
+# This table is also the queue. What was asked for is in a table of its own, because SQLite rewrites
+# a whole row to change one column.
+jobs = Table(
+    "judgeport_jobs",
     metadata,
     Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("token", String(36), nullable=False, unique=True),
@@ -58,31 +69,38 @@ submissions = Table(
     Column("callback_status", Text),
     Column("callback_tries", Integer, nullable=False),
     Column("callback_due_at", Double),
+    _text("kind", "submission"),
+    _text("lane", "background"),
+    *map(_text, ("owner_key", "owner_user", "key_label", "client", "language", "image", "worker")),
+    Column("turn", BigInteger, nullable=False, server_default="0"),
+    Column("tier", Integer, nullable=False, server_default="0"),
+    Column("callback_url", Text),
     Column("result", LargeBinary),
     Column("filesystem", LargeBinary),
-    Index("submissions_unfinished", "id", **_only("finished_at IS NULL")),
+    Index("judgeport_jobs_unfinished", "id", **_only("finished_at IS NULL")),
     Index(
-        "submissions_tallies",
-        "limit_class",
-        "extra",
-        "language_id",
-        "status_id",
-        text(DAY),
+        "judgeport_jobs_tallies",
+        *("limit_class", "kind", "extra", "language_id", "status_id", text(DAY)),
         **_only("finished_at IS NOT NULL"),
     ),
+    # With this name, a version that knows no judgeport_version stops here, and makes no empty store beside this one.
     Index("submissions_callbacks_due", "callback_due_at", **_only("callback_due_at IS NOT NULL")),
+    _of_shared_queue("queued", f"status_id = {QUEUED}", "turn", "tier", "id"),
+    _of_shared_queue("running", f"status_id = {RUNNING}", "turn"),
+    _of_shared_queue("of_keys", "finished_at IS NULL AND tier = 0", "owner_key", "turn"),
+    _of_shared_queue("of_lanes", "finished_at IS NULL", "owner_key", "owner_user", "lane", "tier", "turn"),
 )
 
-submitted = Table(
-    "submitted",
+work = Table(
+    "judgeport_work",
     metadata,
     Column("token", String(36), primary_key=True),
-    Column("submission", LargeBinary, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )
 
-# Used on PostgreSQL alone, where procrastinate's tables are beside these.
+# Used on PostgreSQL alone.
 workers = Table(
-    "workers",
+    "judgeport_workers",
     metadata,
     Column("id", Text, primary_key=True),
     Column("limit_class", Text, nullable=False),

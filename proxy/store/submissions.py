@@ -1,10 +1,8 @@
-"""Stored submissions, and the steps of their life: added, claimed, finished, called back, deleted."""
+"""Reading, counting and deleting the stored jobs that are Judge0's submissions."""
 
-import asyncio
 import operator
 import time
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -12,42 +10,18 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from contracts.errors import StoreUnavailableError
 from contracts.judge0 import Filesystem, Record, Result, Status, Submission
 from contracts.plan import MIB
 from proxy.store.database import Database
-from proxy.store.prepared import Prepared
-from proxy.store.schema import DAY, submissions, submitted
+from proxy.store.jobs import PENDING, UNFINISHED, Ending, Entry
+from proxy.store.schema import DAY, jobs, work
 
-PENDING = "pending"
+KIND = "submission"
 DAY_SECONDS = 86400
 EXPIRY_BATCH = 500
 GROUP_BYTES = 8 * MIB
-STORE_RETRY_SECONDS = 1
 
-row = submissions.c
-THIS_ROW = row.token == sa.bindparam("this")
-UNFINISHED = row.finished_at.is_(None)
-# The attempt counter fences a result that comes late, after the submission has gone to another worker.
-CLAIM = (
-    submissions.update()
-    .where(THIS_ROW, UNFINISHED)
-    .values(status_id=Status.PROCESSING.value, attempts=row.attempts + 1)
-    .returning(row.attempts)
-)
-THIS_ATTEMPT = submissions.update().where(THIS_ROW, UNFINISHED, row.attempts == sa.bindparam("attempt"))
-UPDATE = submissions.update().where(THIS_ROW)
-ADD_ROW = submissions.insert().inline().values(status_id=Status.IN_QUEUE.value, attempts=0, callback_tries=0)
-NEW_COLUMNS = ("limit_class", "token", "batch", "created_at", "extra", "language_id", "callback_status")
-FINISHED_COLUMNS = ("status_id", "finished_at", "callback_due_at", "result", "filesystem")
-
-
-class New(NamedTuple):
-    token: str
-    batch: str
-    """Submissions that came together and have one program share this, and so share a compile."""
-    created_at: float
-    submission: Submission
+row = jobs.c
 
 
 class Parts(NamedTuple):
@@ -71,7 +45,7 @@ def _selection(parts: Parts) -> sa.Select[*tuple[Any, ...]]:
     if parts.filesystem:
         query = query.add_columns(row.filesystem)
     if parts.submission:
-        query = query.add_columns(submitted.c.submission).join(submitted, submitted.c.token == row.token)
+        query = query.add_columns(work.c.content.label("submission")).join(work, work.c.token == row.token)
     return query
 
 
@@ -99,65 +73,29 @@ def _record(found: sa.Row[*tuple[Any, ...]], parts: Parts) -> Record:
     )
 
 
+def record_of(entry: Entry, ending: Ending, submission: Submission | None) -> Record:
+    """Of one that has just finished."""
+    return Record(
+        token=entry.job.id,
+        created_at=entry.job.created_at,
+        finished_at=ending.finished_at,
+        result=msgspec.msgpack.decode(ending.result, type=Result),
+        callback_status=PENDING if entry.callback_url else None,
+        submission=submission,
+        filesystem=msgspec.msgpack.decode(ending.filesystem, type=Filesystem) if ending.filesystem else None,
+    )
+
+
 class SubmissionStore:
     def __init__(self, database: Database, limit_class: str) -> None:
         self.database = database
         self.limit_class = limit_class
-        self._ours = row.limit_class == limit_class
+        self._ours = (row.limit_class == limit_class) & (row.kind == KIND)
         wanted = row.token.in_(sa.bindparam("tokens", expanding=True))
         every_parts = [Parts(submission, filesystem) for submission in (False, True) for filesystem in (False, True)]
         self._by_tokens = queries = {parts: _selection(parts).where(self._ours, wanted) for parts in every_parts}
         self._sizes = {parts: query.with_only_columns(row.token, _size(query)) for parts, query in queries.items()}
         self._small = {parts: query.where(_size(query) <= sa.bindparam("most")) for parts, query in queries.items()}
-        self._add_row = Prepared(ADD_ROW, database.dialect, *NEW_COLUMNS)
-        self._add_submitted = Prepared(submitted.insert(), database.dialect, "token", "submission")
-        self._claim = Prepared(CLAIM, database.dialect)
-        self._finish = Prepared(THIS_ATTEMPT, database.dialect, *FINISHED_COLUMNS)
-
-    def insert(self, connection: Connection, news: Sequence[New]) -> None:
-        rows = (
-            {"limit_class": self.limit_class, "token": token, "batch": batch, "created_at": created_at}
-            | {"extra": asked.extra, "language_id": asked.language_id}
-            | {"callback_status": PENDING if asked.callback_url else None}
-            for token, batch, created_at, asked in news
-        )
-        self._add_row.run(connection, *rows)
-        blobs = ({"token": new.token, "submission": msgspec.msgpack.encode(new.submission)} for new in news)
-        self._add_submitted.run(connection, *blobs)
-
-    def count_waiting(self, connection: Connection) -> int:
-        waiting = sa.select(sa.func.count()).where(self._ours, UNFINISHED, row.status_id == Status.IN_QUEUE)
-        return connection.execute(waiting).scalar_one()
-
-    def claim(self, token: str) -> asyncio.Future[int | None]:
-        """The number of this attempt, or None if the submission is finished or gone."""
-        return self.database.write(lambda connection: self._claim.scalar(connection, {"this": token}))
-
-    def give_back(self, token: str, attempt: int) -> asyncio.Future[bool]:
-        """Undoes a claim, for a worker that is stopping."""
-        values = {"this": token, "attempt": attempt, "status_id": Status.IN_QUEUE, "attempts": attempt - 1}
-        return self.database.write(lambda connection: bool(connection.execute(THIS_ATTEMPT, values).rowcount))
-
-    def finish(self, record: Record, attempt: int) -> asyncio.Future[bool]:
-        values = {
-            "this": record.token,
-            "attempt": attempt,
-            "status_id": record.result.status.value,
-            "finished_at": record.finished_at,
-            "callback_due_at": record.finished_at if record.callback_status else None,
-            "result": msgspec.msgpack.encode(record.result),
-            "filesystem": None if record.filesystem is None else msgspec.msgpack.encode(record.filesystem),
-        }
-        return self.database.write(lambda connection: bool(self._finish.run(connection, values)))
-
-    async def requeue(self) -> list[tuple[str, str]]:
-        """Puts back what was running when the last server ended. Returns all unfinished tokens and batches."""
-        running = submissions.update().where(self._ours, UNFINISHED, row.status_id == Status.PROCESSING)
-        put_back = running.values(status_id=Status.IN_QUEUE)
-        with suppress(StoreUnavailableError):  # only the status shown depends on it, and a full disk can still be read
-            await self.database.write(lambda connection: connection.execute(put_back).rowcount)
-        query = sa.select(row.token, row.batch).where(self._ours, UNFINISHED).order_by(row.id)
-        return await self.database.read(lambda connection: [(a, b) for a, b in connection.execute(query)])
 
     async def find(self, tokens: Collection[str], parts: Parts) -> dict[str, Record]:
         return await self._find(self._by_tokens[parts], _plausible(tokens), parts)
@@ -207,8 +145,8 @@ class SubmissionStore:
 
     async def delete(self, tokens: Collection[str]) -> None:
         def delete(connection: Connection) -> None:
-            connection.execute(submissions.delete().where(row.token.in_(tokens)))
-            connection.execute(submitted.delete().where(submitted.c.token.in_(tokens)))
+            connection.execute(jobs.delete().where(row.token.in_(tokens)))
+            connection.execute(work.delete().where(work.c.token.in_(tokens)))
 
         await self.database.write(delete)
 
@@ -218,20 +156,3 @@ class SubmissionStore:
         query = sa.select(row.token).where(self._ours, old, row.callback_due_at.is_(None)).limit(EXPIRY_BATCH)
         while tokens := await self.database.scan(lambda connection: connection.scalars(query).all()):
             await self.delete(tokens)
-
-    async def callbacks_due(self) -> list[tuple[str, int, float]]:
-        """The token, the tries so far and the time of the next, for each callback that is still owed."""
-        query = sa.select(row.token, row.callback_tries, row.callback_due_at)
-        query = query.where(self._ours, row.callback_due_at.is_not(None))
-        return await self.database.read(lambda connection: [(a, b, c) for a, b, c in connection.execute(query)])
-
-    async def take_over_callbacks(self, overdue_seconds: float) -> list[tuple[str, int]]:
-        """Those so overdue that their process must have died, with the tries so far. Only one caller gets each."""
-        now = time.time()
-        overdue = submissions.update().where(self._ours, row.callback_due_at < now - overdue_seconds)
-        taking = overdue.values(callback_due_at=now).returning(row.token, row.callback_tries)
-        return await self.database.write(lambda connection: [(a, b) for a, b in connection.execute(taking)])
-
-    async def note_callback(self, token: str, status: str, tries: int, due_at: float | None) -> None:
-        values = {"this": token, "callback_status": status, "callback_tries": tries, "callback_due_at": due_at}
-        await self.database.write(lambda connection: connection.execute(UPDATE, values).rowcount)

@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 
-from proxy.jobs.retry import OUTAGE_SECONDS
+from proxy.jobs.execution import FOR_A_VERDICT
 from scripts.soaks.private_engine import PrivateEngine, private_engine
 from scripts.soaks.traffic import SETTINGS, Traffic
 from scripts.soaks.trial import Trial, serving
@@ -51,8 +51,11 @@ async def soak(trial: Trial) -> None:
                 over.set()
             trial.promise_none("Nothing is blamed on a student", traffic.wrong, str(traffic))
             lost = (await traffic.stored_statuses())[j.INTERNAL_ERROR]
-            kept, figures = not lost or max(outages) > OUTAGE_SECONDS, f"{lost} lost; {max(outages):.0f} s at most"
-            trial.promise(f"Submissions outlast an outage of up to {OUTAGE_SECONDS} s", kept, figures)
+            kept, figures = (
+                not lost or max(outages) > FOR_A_VERDICT.outage_seconds,
+                f"{lost} lost; {max(outages):.0f} s at most",
+            )
+            trial.promise(f"Submissions outlast an outage of up to {FOR_A_VERDICT.outage_seconds} s", kept, figures)
 
             after = Traffic(server)
             await after.run(lambda: after.checked.total() + len(after.unserved) >= 20 * trial.sizes.seconds, trial.show)

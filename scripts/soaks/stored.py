@@ -11,8 +11,9 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from proxy.store import schema
 from proxy.store.database import FILE_NAME, Database
-from proxy.store.schema import submissions, submitted
+from proxy.store.jobs import JobStore
 from proxy.store.submissions import DAY_SECONDS, SubmissionStore
 from scripts.benchmarks.measure import Samples, expect, medians, timed
 from scripts.soaks.trial import Trial, serving
@@ -43,7 +44,7 @@ def _fill(path: Path, model: str, count: int, show: Callable[[str], None]) -> li
             with database:
                 database.execute("DELETE FROM new")
                 database.executemany("INSERT INTO new VALUES (?, ?)", news)
-                for table in (submissions, submitted):
+                for table in (schema.jobs, schema.work):
                     names = table.columns.keys()
                     values = ", ".join(changed.get(name, f"old.{name}") for name in names)
                     copies = f"SELECT {values} FROM {table.name} old CROSS JOIN new WHERE old.token = ?"
@@ -99,10 +100,10 @@ async def _scans(trial: Trial, server: Server, tokens: Iterator[str]) -> None:
         trial.note(f"The slowest read beside {callers} of /statistics", f"{max(seconds) * 1000:.0f} ms")
     await server.stop()
     async with Database(server.data_dir / FILE_NAME) as database:
-        store = SubmissionStore(database, "default")
+        jobs, store = JobStore(database, "default"), SubmissionStore(database, "default")
         passes = {
-            "Start-up's search for unfinished work": store.requeue,
-            "Start-up's search for callbacks": store.callbacks_due,
+            "Start-up's search for unfinished work": jobs.requeue,
+            "Start-up's search for callbacks": jobs.callbacks_owed,
             "Retention's hourly pass, with nothing to delete": partial(store.expire, RETENTION_DAYS),
         }
         for name, work in passes.items():

@@ -3,13 +3,10 @@
 import asyncio
 import signal
 import subprocess
-from functools import partial
 
 import aiohttp
 import pytest
 
-from proxy.store.database import Database
-from proxy.store.jobs import JOBS, Job, defer, queue_name, rename_queues
 from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, listening, run
 from tests.support.server import JUDGEPORT, Server, eventually
 from tests.support.store import sql
@@ -83,7 +80,7 @@ async def test_a_renamed_class_stops_the_start_until_its_data_has_followed(old):
     assert await old.call("GET", f"{NEW}/api/v1/file/{file_id}") == "kept"
 
     async def running_again():
-        return sql(old, f"SELECT attempts FROM submissions WHERE token = '{running}'") == [(2,)]
+        return sql(old, f"SELECT attempts FROM judgeport_jobs WHERE token = '{running}'") == [(2,)]
 
     await eventually(running_again)
     assert not old.events("class_not_defined")
@@ -105,11 +102,9 @@ async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old
 
     configure(old, "[classes.old_]\n")
     assert await command(old, "db", "drop-class", "old") == (0, "Deleted 1 submissions and 1 files of old\n")
-    for table in ("submissions", "submitted"):
+    for table in ("judgeport_jobs", "judgeport_work"):
         assert {token for (token,) in sql(old, f"SELECT token FROM {table}")} == set(kept.values())
-    assert sql(old, "SELECT limit_class FROM files") == [("default",)]
-    if "DATABASE_URL" in old.environment:
-        assert set(sql(old, "SELECT queue_name FROM procrastinate_jobs")) == {("default/core",), ("old_/core",)}
+    assert sql(old, "SELECT limit_class FROM judgeport_files") == [("default",)]
     await old.start()
 
 
@@ -118,14 +113,17 @@ async def test_a_removed_class_with_only_finished_work_is_logged_and_expires_or_
     ids = [await upload(old, base, content) for content in (b"1", b"2") for base in ("", OLD)][::2]
     await upload(old, OLD, b"stale")
     await old.stop()
-    sql(old, f"UPDATE submissions SET finished_at = 1 WHERE token = '{ancient}'")
-    sql(old, f"UPDATE files SET used_at = 1 WHERE size = 5 OR (id = '{ids[0]}' AND limit_class = 'default')")
-    sql(old, f"UPDATE files SET used_at = used_at + 9 WHERE id = '{ids[1]}' AND limit_class = 'default'")
+    sql(old, f"UPDATE judgeport_jobs SET finished_at = 1 WHERE token = '{ancient}'")
+    sql(old, f"UPDATE judgeport_files SET used_at = 1 WHERE size = 5 OR (id = '{ids[0]}' AND limit_class = 'default')")
+    sql(old, f"UPDATE judgeport_files SET used_at = used_at + 9 WHERE id = '{ids[1]}' AND limit_class = 'default'")
     configure(old, "RETENTION_DAYS = 1\n")
     await old.start()
 
     async def expired():
-        return sql(old, "SELECT token FROM submissions") == [(recent,)] and len(sql(old, "SELECT id FROM files")) == 3
+        return (
+            sql(old, "SELECT token FROM judgeport_jobs") == [(recent,)]
+            and len(sql(old, "SELECT id FROM judgeport_files")) == 3
+        )
 
     await eventually(expired)
     (warning,) = old.events("class_not_defined")
@@ -144,30 +142,18 @@ async def test_a_class_that_another_process_has_or_that_a_worker_leaves_out_is_l
     shared = {"DATABASE_URL": postgresql.new_database(), "SHUTDOWN_TIMEOUT_MS": 0, **PATIENT}
     having = await serve("--config", tmp_path / "c.toml", **shared)
     done, gone = [(await run(having, code("true"), base=OLD))["token"] for _ in range(2)]
-    sql(having, f"UPDATE submissions SET limit_class = 'gone' WHERE token = '{gone}'")
+    sql(having, f"UPDATE judgeport_jobs SET limit_class = 'gone' WHERE token = '{gone}'")
     await submit(having, OLD, code("sleep 800"))
-    sql(having, "UPDATE submissions SET finished_at = 1 WHERE finished_at IS NOT NULL")
+    sql(having, "UPDATE judgeport_jobs SET finished_at = 1 WHERE finished_at IS NOT NULL")
     lacking = await serve(RETENTION_DAYS=1, **shared)
 
     async def swept():
-        return (gone,) not in sql(lacking, "SELECT token FROM submissions")
+        return (gone,) not in sql(lacking, "SELECT token FROM judgeport_jobs")
 
     await eventually(swept)
     await asyncio.gather(having.stop(), lacking.stop())
 
     worker = await serve("--class", "default", command=(JUDGEPORT, "worker"), RETENTION_DAYS=1, **shared)
-    assert (done,) in sql(worker, "SELECT token FROM submissions")
+    assert (done,) in sql(worker, "SELECT token FROM judgeport_jobs")
     with pytest.raises(AssertionError, match="no limit class old"):
         await serve(command=(JUDGEPORT, "worker"), **shared)
-
-
-@pytest.mark.all
-async def test_a_queues_name_is_right_after_a_rename_that_shortens_or_lengthens_it(postgresql):
-    long, image = "c" * 24, "an-image-with-a-long-name"
-    async with Database(postgresql.new_database()) as database:
-        await database.write(lambda connection: defer(connection, [Job("", "", queue_name("a_", image))]))
-        await database.write(lambda connection: defer(connection, [Job("", "", "ab/core")]))
-        for before, after in (("a_", long), (long, "z")):
-            await database.write(partial(rename_queues, old=before, new=after, images=[image]))
-            names = await database.read(lambda connection: set(connection.scalars(JOBS.select())))
-            assert names == {queue_name(after, image), "ab/core"}

@@ -8,7 +8,8 @@ import aiohttp
 import psycopg
 import pytest
 
-from proxy.store.jobs import FINISHED_CHANNEL, SILENT_SECONDS
+from proxy.store.roster import SILENT_SECONDS
+from proxy.store.shared_jobs import CHANNEL
 from tests.sandbox.inspector import Inspector, Waiter
 from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, finished, listening, read, run, submit, until
 from tests.support.server import JUDGEPORT, environment, eventually
@@ -153,9 +154,7 @@ async def test_a_server_stops_while_notices_of_finished_submissions_pour_in(serv
     async def notify():
         async with await psycopg.AsyncConnection.connect(url, autocommit=True) as connection:
             while True:
-                await connection.execute(
-                    "SELECT pg_notify(%s, n::text) FROM generate_series(1, 100) n", [FINISHED_CHANNEL]
-                )
+                await connection.execute("SELECT pg_notify(%s, n::text) FROM generate_series(1, 100) n", [CHANNEL])
 
     for _ in range(5):
         server = await serve(DATABASE_URL=url, COUNT=0)

@@ -7,7 +7,7 @@ from pathlib import Path
 from contracts.plan import File, Task
 from proxy.sandbox.protocol import wire
 from proxy.sandbox.protocol.script import Script, Step, _run_body
-from proxy.settings.faber import FaberSettings
+from proxy.settings import load
 
 HARD_LINK = 1 << 16
 
@@ -18,7 +18,7 @@ def entry(mode, path, content=b""):
 
 def layers():
     files = (File("a/b/main.c", b"int main;"), File("run", b"", executable=True))
-    limits = FaberSettings().task_limits()
+    limits = load().limits.task
     task = Task(argv=("./run", "x"), limits=limits, files=files, stdin=b"input", outputs=("a",))
     Step(script := Script(), [task], 1000)
     special = [entry(stat.S_IFLNK, "up", b".."), entry(stat.S_IFIFO, "a/fifo"), entry(stat.S_IFREG, "up/out")]

@@ -1,6 +1,6 @@
 """A fault of ours is tried again, and is never the student's verdict."""
 
-from proxy.jobs.retry import TRIES
+from proxy.jobs.execution import FOR_A_VERDICT
 from tests.sandbox.inspector import Inspector, Waiter
 from tests.support import judge0 as j
 from tests.support.judge0 import code, finished, run, submit
@@ -33,7 +33,7 @@ async def test_a_fault_that_lasts_is_an_internal_error_with_its_cause(serve, tmp
     for number, (cause, submission) in enumerate(faults.items(), 1):
         result = await run(server, submission)
         assert (result["status_id"], result["message"][: len(cause)]) == (j.INTERNAL_ERROR, cause)
-        assert len(server.events("program_retried")) == number * TRIES
+        assert len(server.events("plan_rerun")) == number * (FOR_A_VERDICT.tries - 1)
 
     assert (await server.call("GET", "/workers"))[0]["failed"] == 2
     assert (await run(server, code("true")))["status_id"] == j.ACCEPTED

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from proxy.jobs.worker import MAX_ATTEMPTS
+from proxy.jobs.queue import MAX_ATTEMPTS
 from tests.sandbox.inspector import Inspector, Waiter
 from tests.support import judge0 as j
 from tests.support.judge0 import b64, code, finished, listening, read, run, submit, submit_batch, until

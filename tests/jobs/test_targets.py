@@ -1,23 +1,18 @@
 """The callback guard. Its rule is tested as a pure function; every name here leads to the test's own listener."""
 
 import socket
+from types import SimpleNamespace
 
 import pytest
 from aiohttp.abc import AbstractResolver
 
 from contracts.errors import InputError
-from contracts.judge0 import Submission
-from proxy.jobs.batches import new_batch
 from proxy.jobs.callbacks import Callbacks
 from proxy.jobs.targets import Targets, url_as_sent
 from proxy.settings import load
 from proxy.settings.judge0 import Judge0Settings
-from proxy.store.database import Database
-from proxy.store.submissions import Parts, SubmissionStore
-from tests.support.judge0 import BASH, listening
-
-LIMITS = """number_of_runs cpu_time_limit cpu_extra_time wall_time_limit memory_limit stack_limit
-    max_processes_and_or_threads max_file_size""".split()
+from proxy.store.jobs import Owed
+from tests.support.judge0 import listening
 
 
 @pytest.mark.parametrize(
@@ -81,20 +76,22 @@ class LoopbackResolver(AbstractResolver):
     ("allowed", "delivered"),
     [((), False), (("other.test",), False), (("App.test",), True), (("127.0.0.0/8",), True)],
 )
-async def test_a_name_is_checked_on_the_address_that_it_leads_to(tmp_path, monkeypatch, allowed, delivered):
+async def test_a_name_is_checked_on_the_address_that_it_leads_to(monkeypatch, allowed, delivered):
     monkeypatch.setattr("aiohttp.connector.DefaultResolver", LoopbackResolver)
     settings = Judge0Settings(allow_callback_hosts=allowed, callbacks_max_tries=1)
-    async with listening() as listener, Database(tmp_path / "db") as database:
-        store, url = SubmissionStore(database, "default"), f"http://app.test:{listener.port}/"
-        limits = {name: getattr(settings, name) for name in LIMITS}
-        (new,) = new_batch(
-            [Submission(language_id=BASH, language_name="", source_code=b"", callback_url=url, **limits)]
-        )
-        await database.write(lambda connection: store.insert(connection, [new]))
-        async with Callbacks(store, settings) as callbacks:
-            callbacks.targets.check_url(url)
-            await callbacks.try_once(new.token, 1)
-        status = (await store.find([new.token], Parts()))[new.token].callback_status
+    notes = []
 
+    async def note_callback(token, status, *_):
+        notes.append(status)
+
+    async def notice(token):
+        return b"{}"
+
+    store, kinds = SimpleNamespace(note_callback=note_callback), {"any": SimpleNamespace(notice=notice)}
+    async with listening() as listener, Callbacks(store, kinds, settings) as callbacks:
+        callbacks.targets.check_url(url := f"http://app.test:{listener.port}/")
+        await callbacks.try_once(Owed("token", "any", url), 1)
+
+    (status,) = notes
     assert len(listener.calls) == delivered
     assert status == "delivered" if delivered else "is not in ALLOW_CALLBACK_HOSTS" in status

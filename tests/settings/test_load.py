@@ -25,7 +25,7 @@ def from_file(tmp_path, content):
 
 def test_the_defaults_are_fabers():
     loaded = settings.load()
-    assert loaded.faber.task_limits() == Limits(
+    assert loaded.limits.task == Limits(
         wall_ms=5000, cpu_ms=5000, memory_bytes=256 * MIB, pids=64, output_bytes=MIB, cpu_quota_us=100_000
     )
     assert (loaded.server.host, loaded.server.port, loaded.access.faber_keys) == ("127.0.0.1", 2358, ())
@@ -85,7 +85,7 @@ def test_a_malformed_value_is_named(name, text):
 def test_any_text_is_a_value_or_a_named_fault(name, text):
     fault = name
     try:
-        settings.load({name: text}).faber.task_limits()
+        settings.load({name: text})
     except SetupError as error:
         fault = str(error)
     assert name in fault

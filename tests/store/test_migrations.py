@@ -32,6 +32,6 @@ async def test_a_database_from_a_newer_version_is_refused(tmp_path):
     async with Database(tmp_path / "db"):
         pass
     with closing(sqlite3.connect(tmp_path / "db")) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+        connection.execute("UPDATE judgeport_version SET version_num = '9999'")
     with pytest.raises(SetupError, match="newer judgeport"):
         await Database(tmp_path / "db").__aenter__()

@@ -61,7 +61,7 @@ async def check_all_is_there(server):
     assert (await upload(server, b"again", "mine", headers=A))["already_exists"] is True
     assert await server.call("GET", f"{FILE}/{IDS['again']}", headers=A) == "again"
     assert await names(A) == ["used", "idle", "mine"]
-    sql(server, "UPDATE files SET used_at = used_at - 2000")
+    sql(server, "UPDATE judgeport_files SET used_at = used_at - 2000")
     assert (await names(A), await names(B)) == (["used", "mine"], ["used"])
 
 

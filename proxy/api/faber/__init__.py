@@ -12,11 +12,12 @@ BASE = "/api/v1"
 
 
 def authenticate(request: web.Request, settings: AccessSettings) -> None:
-    request[CALLER] = ""
+    key: str | None = ""
     if settings.faber_keys and access.needs_key(request):
-        if not (key := access.matching_key([access.bearer(request)], settings.faber_keys)):
+        key = access.matching_key([access.bearer(request)], settings.faber_keys)
+        if not key:
             raise RefusedError(401, "unauthorized", "Send a valid key, as `Authorization: Bearer KEY`")
-        request[CALLER] = key
+    request[CALLER] = access.caller_of(request, key or "", settings)
 
 
 def refuse(refusal: RefusedError) -> web.Response:

@@ -5,11 +5,15 @@ from aiohttp import web
 from msgspec import UNSET
 
 from contracts.faber import ExecuteReply, ExecuteRequest, StepRequest, TaskReply, TaskStats
+from contracts.jobs import Lane, Verdict
 from contracts.plan import TaskResult
 from proxy.api import bodies
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber import BASE, files, requests
-from proxy.api.replies import RefusedError, json_reply
+from proxy.api.jobs import executing
+from proxy.api.replies import json_reply
+from proxy.jobs.execution import FOR_OUTCOMES
+from proxy.programs.verdicts import failure_of
 
 routes = web.RouteTableDef()
 DECODER: msgspec.json.Decoder[ExecuteRequest | list[StepRequest]] = msgspec.json.Decoder(
@@ -54,24 +58,21 @@ async def execute(request: web.Request) -> web.Response:
     body = bodies.decode(await bodies.read(request, allowance), DECODER)
     asked = ExecuteRequest(body) if isinstance(body, list) else body
     steps = requests.steps_of(asked, settings)
-    width, ids = max(map(len, steps)), requests.file_ids(steps)
+    ids = requests.file_ids(steps)
     # A faulty request is refused as such even when no slot is free. Uploads are read only within a slot.
-    plan = requests.execute_plan(asked, service.settings, dict.fromkeys(ids, b""), request[CALLER])
+    plan = requests.execute_plan(asked, service.settings, dict.fromkeys(ids, b""), request[CALLER].key)
 
-    async with service.drain.work():
-        if not service.slots.has_room(width):
-            message = f"This needs {width} slots, and {service.slots.in_use} are in use; "
-            message += f"MAX_CONCURRENCY is {service.slots.total}"
-            raise RefusedError(503, "capacity_exhausted", message)
-        with service.slots.take(width):
-            if ids:
-                found = await service.files.fetch(files.owner_of(request), ids)
-                uploads = {key: content for key, (_, content) in found.items()}
-                plan = requests.execute_plan(asked, service.settings, uploads, request[CALLER])
-            with service.metrics.execute_seconds.time():
-                results = await service.engine.run(plan)
+    async with executing(request, "execute", asked.user, lane=Lane.PROMPT) as execution:
+        await execution.begin(plan.width)
+        if ids:
+            found = await service.files.fetch(files.owner_of(request), ids)
+            uploads = {key: content for key, (_, content) in found.items()}
+            plan = requests.execute_plan(asked, service.settings, uploads, request[CALLER].key)
+        with service.metrics.execute_seconds.time():
+            results = await execution.run(plan, FOR_OUTCOMES)
+        failures = (failure_of(None, result) for step in results for result in step if not result.succeeded)
+        execution.verdict = next(failures, Verdict.ACCEPTED) or Verdict.JUDGE_ERROR
 
-    service.metrics.count(results)
     replies = [
         list(map(_reply_of, step)) if isinstance(sent, list) else _reply_of(step[0])
         for sent, step in zip(asked.steps or (), results, strict=True)

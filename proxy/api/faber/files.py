@@ -6,7 +6,7 @@ from urllib.parse import quote
 from aiohttp import hdrs, web
 
 from contracts.faber import FileListing
-from proxy.api import access, bodies
+from proxy.api import bodies
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.replies import RefusedError, json_reply
@@ -19,7 +19,7 @@ MAX_LABEL = 255
 
 
 def owner_of(request: web.Request) -> str:
-    return access.cache_scope(request[CALLER]) if request[CALLER] else NOBODY
+    return request[CALLER].key if request[CALLER].label else NOBODY
 
 
 def _label(text: str | None, default: str) -> str:

@@ -127,7 +127,7 @@ def _task(task: TaskRequest, at: str, settings: Settings, limits: Limits, upload
 
 
 def execute_plan(request: ExecuteRequest, settings: Settings, uploads: Mapping[str, bytes], caller: str) -> Plan:
-    limits = settings.faber.task_limits()
+    limits = settings.limits.task
     steps = [
         tuple(_task(task, f"steps[{at}][{place}]", settings, limits, uploads) for place, task in enumerate(step))
         if isinstance(step, list)

@@ -1,18 +1,20 @@
 """What the grading routes share in reading a request."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 import msgspec
 from aiohttp import web
 
 from contracts.errors import InputError
-from contracts.grading import FunctionRequest
+from contracts.grading import FunctionRequest, GradeRequest, ResolverRequest
 from contracts.languages import Language
 from proxy.api import bodies
-from proxy.api.access import cache_scope
-from proxy.api.context import CALLER, SERVICE
+from proxy.api.context import SERVICE
 from proxy.api.faber.requests import allowed_profile
 from proxy.api.grading import unknown_fields
+from proxy.api.jobs import executing
 from proxy.api.replies import RefusedError
 from proxy.concurrency.threads import compute
 from proxy.grading.session import Session
@@ -47,11 +49,14 @@ def language_of(request: web.Request, name: str | int, field: str = "language", 
     return language
 
 
-def session_of(request: web.Request, profile_name: str | None) -> Session:
+@asynccontextmanager
+async def session_of(
+    request: web.Request, kind: str, asked: GradeRequest | ResolverRequest, language: Language
+) -> AsyncIterator[Session]:
     service = request.app[SERVICE]
-    profile = allowed_profile(profile_name, service.settings.faber, "sandbox_profile")
-    scope = cache_scope(request[CALLER])
-    return Session(service.programs, service.processes, service.slots, service.settings, scope, profile)
+    profile = allowed_profile(asked.sandbox_profile, service.settings.faber, "sandbox_profile")
+    async with executing(request, kind, asked.user, language.key) as execution:
+        yield Session(execution, service.processes, service.settings, profile)
 
 
 def check_raw_editors(asked: FunctionRequest) -> None:

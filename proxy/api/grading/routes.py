@@ -1,6 +1,8 @@
 """The /grade and /problems routes."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from aiohttp import web
 from msgspec import Raw
@@ -9,13 +11,14 @@ from contracts.grading import (
     AssertionsRequest,
     FunctionCase,
     FunctionRequest,
+    GradeReply,
     ResolverRequest,
     StarterReply,
     StarterRequest,
     StdioRequest,
+    VerifyReply,
 )
 from proxy.api import bodies
-from proxy.api.context import SERVICE
 from proxy.api.faber import BASE
 from proxy.api.grading.requests import check_raw_editors, language_of, read, session_of
 from proxy.api.replies import ENCODER, json_reply
@@ -31,34 +34,41 @@ from proxy.grading.stdio import stdio
 routes = web.RouteTableDef()
 
 
+def _reply(session: Session, reply: GradeReply | VerifyReply) -> web.Response:
+    session.execution.verdict = (reply.report if isinstance(reply, VerifyReply) else reply).verdict
+    return json_reply(reply)
+
+
 @routes.post(f"{BASE}/grade/stdio")
 async def grade_stdio(request: web.Request) -> web.Response:
     asked = await read(request, StdioRequest)
     language = language_of(request, asked.language)
     checks_in = language_of(request, asked.checker.language, "checker.language") if asked.checker else None
-    async with request.app[SERVICE].drain.work():
-        return json_reply(await stdio.grade(session_of(request, asked.sandbox_profile), asked, language, checks_in))
+    async with session_of(request, "stdio", asked, language) as session:
+        return _reply(session, await stdio.grade(session, asked, language, checks_in))
 
 
-async def _function_problem(request: web.Request) -> tuple[FunctionRequest, Session, function.Problem]:
+@asynccontextmanager
+async def _function_problem(
+    request: web.Request, kind: str
+) -> AsyncIterator[tuple[FunctionRequest, Session, function.Problem]]:
     asked = await read(request, FunctionRequest)
-    session, language = session_of(request, asked.sandbox_profile), language_of(request, asked.language)
+    language = language_of(request, asked.language)
     await compute(lambda: check_raw_editors(asked), slow=bodies.is_large(request))
-    return asked, session, await function.problem_of(session, asked, language)
+    async with session_of(request, kind, asked, language) as session:
+        yield asked, session, await function.problem_of(session, asked, language)
 
 
 @routes.post(f"{BASE}/grade/function")
 async def grade_function(request: web.Request) -> web.Response:
-    async with request.app[SERVICE].drain.work():
-        asked, session, problem = await _function_problem(request)
-        return json_reply(await function.grade(session, problem, asked.stop_on_failure, asked.preview))
+    async with _function_problem(request, "function") as (asked, session, problem):
+        return _reply(session, await function.grade(session, problem, asked.stop_on_failure, asked.preview))
 
 
 @routes.post(f"{BASE}/problems/verify")
 async def verify_problem(request: web.Request) -> web.Response:
-    async with request.app[SERVICE].drain.work():
-        asked, session, problem = await _function_problem(request)
-        return json_reply(await verify.verify(session, asked, problem))
+    async with _function_problem(request, "verify") as (asked, session, problem):
+        return _reply(session, await verify.verify(session, asked, problem))
 
 
 @routes.post(f"{BASE}/problems/starter")
@@ -75,15 +85,15 @@ async def starter(request: web.Request) -> web.Response:
 @routes.post(f"{BASE}/grade/resolver")
 async def grade_resolver(request: web.Request) -> web.Response:
     asked = await read(request, ResolverRequest)
-    session, language = session_of(request, asked.sandbox_profile), language_of(request, asked.language)
-    async with request.app[SERVICE].drain.work():
+    language = language_of(request, asked.language)
+    async with session_of(request, "resolver", asked, language) as session:
         return web.Response(body=await resolver.grade(session, asked, language), content_type="application/json")
 
 
 @routes.post(f"{BASE}/grade/assertions")
 async def grade_assertions(request: web.Request) -> web.Response:
     asked = await read(request, AssertionsRequest)
-    session, language = session_of(request, asked.sandbox_profile), language_of(request, asked.language)
+    language = language_of(request, asked.language)
     assembly = await asyncio.to_thread(Assembly, asked, language)
-    async with request.app[SERVICE].drain.work():
-        return json_reply(await assertions.grade(session, asked, language, assembly))
+    async with session_of(request, "assertions", asked, language) as session:
+        return _reply(session, await assertions.grade(session, asked, language, assembly))

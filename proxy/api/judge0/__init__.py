@@ -24,13 +24,13 @@ def path(pattern: str) -> str:
 
 
 def authenticate(request: web.Request, settings: AccessSettings) -> None:
-    request[CALLER] = ""
+    key: str | None = ""
     if settings.judge0_keys and access.needs_key(request):
         name = settings.authn_header
         offered = (request.headers.get(name), request.query.get(name), request.headers.get("X-RapidAPI-Key"))
         if not (key := access.matching_key([*offered, access.bearer(request)], settings.judge0_keys)):
             raise RefusedError(401, "unauthorized", f"Send a valid key, in the {name} header")
-        request[CALLER] = key
+    request[CALLER] = access.caller_of(request, key or "", settings)
 
 
 def authorize(request: web.Request) -> None:

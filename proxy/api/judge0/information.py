@@ -114,11 +114,11 @@ async def system_info(request: web.Request) -> web.Response:
 
 @routes.get(path("workers"))
 async def workers(request: web.Request) -> web.Response:
-    queue = request.app[SERVICE].queue
-    force = await queue.workforce()
+    service = request.app[SERVICE]
+    force = await service.queue.workforce()
     counts = Workers(
         queue=_version(request),
-        size=queue.size,
+        size=service.scheduler.stored.waiting.total(),
         available=force.available,
         idle=force.available - force.working,
         working=force.working,

@@ -2,14 +2,19 @@
 
 import math
 import re
+import time
+import uuid
 from collections.abc import Sequence
+from functools import partial
 
 from aiohttp import web
 
+from contracts.jobs import Job, Lane
 from contracts.judge0 import Record, Submission
 from contracts.judge0_wire import FieldErrors, Paging, Token
 from proxy.api import bodies, judge0
 from proxy.api.context import CALLER, SERVICE
+from proxy.api.jobs import user_of
 from proxy.api.judge0 import params as parameters
 from proxy.api.judge0 import path, showing
 from proxy.api.judge0.params import Params
@@ -17,6 +22,8 @@ from proxy.api.judge0.validation import Validation
 from proxy.api.replies import RefusedError, json_reply
 from proxy.concurrency.threads import compute
 from proxy.judge0 import fields
+from proxy.store.jobs import New
+from proxy.store.submissions import KIND, record_of
 
 routes = web.RouteTableDef()
 
@@ -50,10 +57,19 @@ async def _validate(
 
     def validate() -> list[Submission | FieldErrors]:
         checked = (Validation(service, extra, each, encoded) for each in attributes)
-        return [each.errors or each.submission(request[CALLER], keep_executables) for each in checked]
+        return [each.errors or each.submission(request[CALLER].key, keep_executables) for each in checked]
 
     slow = bodies.is_large(request) or any(each.get("additional_files") for each in attributes)
     return await compute(validate, slow=slow)
+
+
+def _jobs(request: web.Request, sent: Sequence[tuple[object, Submission]], lane: Lane) -> list[New]:
+    """For each user and submission."""
+    tokens, now = [str(uuid.uuid4()) for _ in sent], time.time()
+    job = partial(Job, kind=KIND, caller=request[CALLER], lane=lane, request=tokens[0][:18], created_at=now)
+    return request.app[SERVICE].judge.new(
+        [(job(id=token, user=user_of(user)), each) for token, (user, each) in zip(tokens, sent, strict=True)]
+    )
 
 
 @routes.post(path("submissions"))
@@ -68,10 +84,13 @@ async def create(request: web.Request) -> web.Response:
     (submission,) = await _validate(request, params, [params], fields.FILESYSTEM in names)
     if not isinstance(submission, Submission):
         return json_reply(submission, 422)
+    news = _jobs(request, [(params.get("user"), submission)], Lane.AWAITED if wait else Lane.BACKGROUND)
+    entry = news[0].entry
     async with service.drain.work():
         if not wait:
-            return json_reply(Token((await service.queue.submit([submission]))[0]), 201)
-        record = await service.queue.submit_and_wait(submission)
+            await service.queue.submit(news)
+            return json_reply(Token(entry.job.id), 201)
+        record = record_of(entry, await service.queue.submit_and_wait(news.pop()), submission)
     shown = await showing.one(request, record, names, parameters.flag(params, "base64_encoded"))
     # Judge0 answers text that is not ASCII with the token, asked for or not, so that the client
     # can read the exact bytes in base64. That way stays open.
@@ -88,13 +107,15 @@ async def create_batch(request: web.Request) -> web.Response:
     sent = params["submissions"] if isinstance(params.get("submissions"), list) else []
     _check_batch(request, len(sent))
     keep_executables = fields.FILESYSTEM in parameters.text_of(params.get("fields"))
-    checked = await _validate(
-        request, params, [each if isinstance(each, dict) else {} for each in sent], keep_executables
-    )
-    if not (valid := [each for each in checked if isinstance(each, Submission)]):
+    sent = [each if isinstance(each, dict) else {} for each in sent]
+    checked = await _validate(request, params, sent, keep_executables)
+    users = (each.get("user", params.get("user")) for each in sent)
+    if not (valid := [(user, each) for user, each in zip(users, checked, strict=True) if isinstance(each, Submission)]):
         return json_reply(checked, 422)
+    news = await compute(partial(_jobs, request, valid, Lane.BACKGROUND), slow=bodies.is_large(request))
     async with service.drain.work():
-        tokens = iter(await service.queue.submit(valid))
+        await service.queue.submit(news)
+    tokens = (new.entry.job.id for new in news)
     return json_reply([Token(next(tokens)) if isinstance(each, Submission) else each for each in checked], 201)
 
 

@@ -7,7 +7,6 @@ from contracts.errors import InputError
 from contracts.judge0 import LIMITS, Submission
 from contracts.judge0_wire import FieldErrors
 from contracts.languages import Language
-from proxy.api.access import cache_scope
 from proxy.api.judge0 import attributes
 from proxy.api.judge0.archived import ARCHIVED
 from proxy.api.judge0.params import Params
@@ -49,7 +48,7 @@ class Validation:
         self._read("additional_files", self._files)
 
     def submission(self, caller: str, keep_executables: bool) -> Submission:
-        return Submission(**self._values, cache_scope=cache_scope(caller), keep_executables=keep_executables)
+        return Submission(**self._values, cache_scope=caller, keep_executables=keep_executables)
 
     def _read(self, name: str, read: Callable[[str, object], object]) -> None:
         try:

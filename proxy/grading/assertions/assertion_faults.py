@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from contracts.grading import LocatedError, Verdict
+from contracts.grading import LocatedError
+from contracts.jobs import Verdict
 from contracts.plan import TaskResult
-from proxy.grading import reports
 from proxy.grading.assertions.assembly import Assembly
 from proxy.grading.assertions.assertion_records import RECORDS_FILE
 from proxy.grading.assertions.learner import INDENT
 from proxy.grading.session import Session
+from proxy.programs.verdicts import failure_of
 
 MAX_TRACEBACK_BYTES = 64 * 1024
 LARGE_LENGTH = 10_000
@@ -47,7 +48,7 @@ async def failure_in_compile(assembly: Assembly, output: str | None) -> Failure:
 
 
 def failure_in_run(assembly: Assembly, result: TaskResult) -> Failure | None:
-    if not (verdict := reports.failure_of(assembly.language, result)):
+    if not (verdict := failure_of(assembly.language, result)):
         return None
     report, name = result.stderr[-MAX_TRACEBACK_BYTES:].decode(errors="replace"), verdict.title().replace("_", "")
     if verdict in (Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT):

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from contracts.grading import Verdict
+from contracts.jobs import Verdict
 from proxy.answers import differences, typed
 
 RECORDS_FILE = "assertions.jsonl"

@@ -5,7 +5,8 @@ import asyncio
 import msgspec
 
 from contracts.errors import SandboxUnavailableError
-from contracts.grading import AssertionsReply, AssertionsRequest, CaseReply, Finding, LocatedError, Verdict
+from contracts.grading import AssertionsReply, AssertionsRequest, CaseReply, Finding, LocatedError
+from contracts.jobs import Verdict
 from contracts.languages import Language
 from proxy.grading import feedback, reports
 from proxy.grading.assertions import assertion_faults, assertion_records, learner
@@ -14,6 +15,7 @@ from proxy.grading.assertions.assertion_faults import Failure, Inquiry
 from proxy.grading.assertions.assertion_records import RECORDS_FILE
 from proxy.grading.reports import Graded
 from proxy.grading.session import Session
+from proxy.programs.verdicts import failure_of
 
 UNCOUNTED = "An assertion of `pre_code` or `post_code` was made outside every test, and counts for nothing"
 
@@ -65,7 +67,7 @@ class Grading:
         if reports.too_large(result, RECORDS_FILE):
             run = assertion_records.too_many(count)
         else:
-            records, ending = result.files.get(RECORDS_FILE, b""), reports.failure_of(assembly.language, result)
+            records, ending = result.files.get(RECORDS_FILE, b""), failure_of(assembly.language, result)
             run = await self._session.compute(assertion_records.judge, records, count, ending, size_bytes=len(records))
         self.cases = [
             CaseReply(verdict=verdict) if verdict is Verdict.SKIPPED else reports.measured(verdict, result, **details)

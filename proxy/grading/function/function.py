@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Raw
 
 from contracts.errors import InputError
-from contracts.grading import CaseReply, Finding, FunctionRequest, GradeReply, ValueComparison, Verdict
+from contracts.grading import CaseReply, Finding, FunctionRequest, GradeReply, ValueComparison
+from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import Task, TaskResult
 from proxy.grading import explaining, reports
@@ -19,6 +20,7 @@ from proxy.grading.function.function_harness import RESULT_FILE
 from proxy.grading.function.signatures import Signature, Type, signature_of
 from proxy.grading.session import Session
 from proxy.programs.program import Program
+from proxy.programs.verdicts import failure_of
 
 ESCAPED = 3
 """How many times longer than its UTF-8 a harness may write text."""
@@ -76,7 +78,7 @@ async def grade(session: Session, problem: Problem, stop_on_failure: bool, previ
     share_bytes = session.share_bytes(len(problem.cases))
 
     async def judge(case: Case, result: TaskResult) -> tuple[Verdict, dict[str, Any]]:
-        if failure := reports.failure_of(problem.program.language, result):
+        if failure := failure_of(problem.program.language, result):
             return failure, {}
         if reports.too_large(result, RESULT_FILE):
             return function_cases.too_large()

@@ -10,7 +10,8 @@ import msgspec
 from msgspec import Raw
 
 from contracts.errors import InputError
-from contracts.grading import FunctionCase, ValueComparison, Verdict
+from contracts.grading import FunctionCase, ValueComparison
+from contracts.jobs import Verdict
 from proxy.answers import json_values
 from proxy.grading.function import arguments, wrong_values
 from proxy.grading.function.signatures import Signature, Type

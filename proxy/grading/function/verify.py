@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from contracts.grading import Finding, FunctionRequest, GradeReply, Verdict, VerifyReply
+from contracts.grading import Finding, FunctionRequest, GradeReply, VerifyReply
+from contracts.jobs import Verdict
 from proxy.grading.function import function, function_cases
 from proxy.grading.function.function import Problem
 from proxy.grading.session import Session

@@ -6,12 +6,16 @@ import re
 import msgspec
 
 from contracts.grading import ResolverReply, ResolverRequest
+from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import TaskResult
-from proxy.grading import feedback
+from proxy.grading import feedback, reports
 from proxy.grading.resolver import standard_resolver
 from proxy.grading.resolver.resolver_harness import OUTPUT, NoResultsError, Problem, compile_or_give_up, logs_of
 from proxy.grading.session import Session
+
+UNREAD = "resolved"
+"""For the log, as a custom resolver's reply is its own."""
 
 
 def _written(problem: Problem, result: TaskResult) -> bytes:
@@ -50,7 +54,10 @@ async def grade(session: Session, request: ResolverRequest, language: Language) 
     problem = await asyncio.to_thread(Problem, request, language)
     try:
         if problem.resolver in problem.files:
+            session.execution.verdict = UNREAD
             return await _custom(session, problem)
-        return msgspec.json.encode(await standard_resolver.grade(session, problem))
+        reply = await standard_resolver.grade(session, problem)
     except NoResultsError as error:
-        return msgspec.json.encode(ResolverReply([], 0.0, await asyncio.to_thread(_explained, problem, str(error))))
+        reply = ResolverReply([], 0.0, await asyncio.to_thread(_explained, problem, str(error)))
+    session.execution.verdict = Verdict.RUNTIME_ERROR if reply.err else reports.right_if(reply.correct == 1)
+    return msgspec.json.encode(reply)

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from contracts.grading import ResolverRequest, Verdict
+from contracts.grading import ResolverRequest
+from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import File, Task, TaskResult
-from proxy.grading import harnesses, reports
+from proxy.grading import harnesses
 from proxy.grading.author_files import files_of
 from proxy.grading.function.signatures import check_identifier
 from proxy.grading.harnesses import Harness
 from proxy.grading.session import Session
 from proxy.programs.program import Program
+from proxy.programs.verdicts import failure_of
 
 OUTPUT = "_output.json"
 MAX_LOG_BYTES = 64 * 1024
@@ -67,7 +69,7 @@ class Problem:
         )
 
     def limit_hit(self, result: TaskResult) -> str | None:
-        failure = reports.failure_of(self.language, result)
+        failure = failure_of(self.language, result)
         return LIMITS_HIT.get(failure) if failure else None
 
 

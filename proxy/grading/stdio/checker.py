@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 from contracts.errors import InputError
-from contracts.grading import Checker, Verdict
+from contracts.grading import Checker
+from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import File, Outcome, TaskResult
 from proxy.grading import harnesses

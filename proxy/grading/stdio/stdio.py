@@ -5,13 +5,15 @@ from typing import Any
 import msgspec
 
 from contracts.errors import InputError
-from contracts.grading import CaseReply, GradeReply, StdioCase, StdioRequest, TextComparison, Verdict
+from contracts.grading import CaseReply, GradeReply, StdioCase, StdioRequest, TextComparison
+from contracts.jobs import Verdict
 from contracts.languages import Language
 from proxy.answers import differences
 from proxy.grading import explaining, reports
 from proxy.grading.session import Session
 from proxy.grading.stdio import checker
 from proxy.programs.program import clean, program_of, words_of
+from proxy.programs.verdicts import failure_of
 
 NUMBER_BYTES = 24
 """Where a number may be off a little, it may be printed with this many more digits."""
@@ -59,7 +61,7 @@ async def grade(session: Session, request: StdioRequest, language: Language, che
         limits = msgspec.structs.replace(task.limits, output_bytes=rooms[index])
         run = await session.run(code, msgspec.structs.replace(task, stdin=stdin, limits=limits))
         details: dict[str, Any] = {}
-        if failure := reports.failure_of(language, run):
+        if failure := failure_of(language, run):
             verdict = failure
         elif checking:
             contents = (stdin, run.stdout, clean(answer))

@@ -1,7 +1,10 @@
-"""Alembic runs this, with the connection that `Database` gives it."""
+"""Alembic runs this, with the connection that `upgrade` gives it."""
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
+from proxy.store.schema import VERSION_TABLE
+
+connection = context.config.attributes["connection"]
+context.configure(connection=connection, transactional_ddl=True, version_table=VERSION_TABLE)
 with context.begin_transaction():
     context.run_migrations()

@@ -25,7 +25,7 @@ async def ids(server, headers=None):
 
 def age(server, seconds):
     """Moves every file's last use back, in place of waiting."""
-    sql(server, f"UPDATE files SET used_at = used_at - {seconds:d}")
+    sql(server, f"UPDATE judgeport_files SET used_at = used_at - {seconds:d}")
 
 
 async def test_a_file_is_stored_once_listed_sent_back_and_deleted(server):
@@ -161,7 +161,7 @@ async def test_a_key_neither_sees_nor_touches_nor_crowds_out_anothers_uploads(se
     assert await upload(server, b"secret", headers=A) == stored
     await server.call("DELETE", f"{FILE}/{file_id}", 204, headers=B)
     assert (await ids(server, A), await ids(server, B)) == ([file_id], [])
-    assert "key-a" not in str(sql(server, "SELECT * FROM files"))
+    assert "key-a" not in str(sql(server, "SELECT * FROM judgeport_files"))
 
 
 async def test_an_expired_files_bytes_are_deleted_though_nothing_more_is_uploaded(serve):
@@ -169,6 +169,6 @@ async def test_an_expired_files_bytes_are_deleted_though_nothing_more_is_uploade
     await upload(server, b"brief")
 
     async def deleted():
-        return not sql(server, "SELECT id FROM files")
+        return not sql(server, "SELECT id FROM judgeport_files")
 
     await eventually(deleted)

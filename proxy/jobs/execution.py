@@ -1,0 +1,134 @@
+"""A job under way: how it runs its plans, tries again after a fault of ours, and accounts for its time."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from typing import NamedTuple
+
+import structlog
+
+from contracts.errors import CapacityError, InputError, QueueFullError, SandboxUnavailableError
+from contracts.jobs import Job, Lane, Verdict
+from contracts.plan import Plan
+from proxy.concurrency.line import Line, Ticket
+from proxy.engine.cache import Hold
+from proxy.engine.engine import Engine, Results
+from proxy.jobs.metrics import JobMetrics
+from proxy.jobs.scheduler import Share
+from proxy.programs.verdicts import fault_in
+
+log = structlog.get_logger()
+
+
+class Patience(NamedTuple):
+    tries: int
+    outage_seconds: float
+    """How long to wait for the sandbox to come back."""
+    fault_in: Callable[[Plan, Results], str | None]
+
+
+FOR_A_VERDICT = Patience(3, 30, fault_in)
+"""Long enough for the engine to restart."""
+FOR_OUTCOMES = Patience(2, 0, lambda plan, results: None)
+"""The caller gets results as they are, and can retry by itself."""
+
+
+class Execution:
+    """Ends, as a context manager, with the job's line in the log."""
+
+    def __init__(self, job: Job, share: Share, memory: Line, engine: Engine, metrics: JobMetrics) -> None:
+        self.job = job
+        self.verdict: str = Verdict.JUDGE_ERROR
+        """For the log. The job sets it when it has one."""
+        self.hold = Hold()
+        """Keeps the job's compiles until it ends."""
+        self._share = share
+        self._memory = memory
+        self._engine = engine
+        self._metrics = metrics
+        self._at_the_end = ExitStack()
+        self._at_the_end.callback(self.hold.release)
+        self._in_hand: Ticket | None = None
+        self._running = 0
+        self._seconds = dict.fromkeys(("queued", "compiling", "running"), 0.0)
+        self._idle_since = job.created_at
+
+    def __enter__(self) -> "Execution":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
+        if self._in_hand:
+            self._share.slots.leave(self._in_hand)
+        self._at_the_end.close()
+        if error and not self._seconds["running"] and isinstance(error, CapacityError | InputError | QueueFullError):
+            return  # a request that is refused was no job
+        verdict = "cancelled" if isinstance(error, asyncio.CancelledError) else Verdict.JUDGE_ERROR
+        note = partial(self._metrics.ended, self.job, verdict if error else self.verdict, self._seconds)
+        asyncio.get_running_loop().call_soon(note)  # once the reply is on its way
+
+    async def begin(self, width: int = 1) -> None:
+        """Waits for a request's first turn, and keeps the slots for its first plan. Refuses if too many wait."""
+        share, key = self._share, self.job.caller.key
+        if self.job.lane is Lane.PROMPT:
+            share.check_prompt(width)
+            share.prompt_slots += width
+            self._at_the_end.callback(lambda: setattr(share, "prompt_slots", share.prompt_slots - width))
+            return await self.take_slots(width)
+        share.check_request(key)
+        share.waiting[key] += 1
+        try:
+            self._at_the_end.callback(share.door.leave, await share.door.wait(self.job.place))
+            await self.take_slots()
+        finally:
+            share.waiting[key] -= 1
+
+    async def take_slots(self, width: int = 1) -> None:
+        """For the next plan, so that what it needs is loaded only when it can run."""
+        self._in_hand = await self._wait(self._share.slots, width)
+
+    async def _wait(self, line: Line, amount: int) -> Ticket:
+        """A job counts as queued while it waits and none of its plans runs."""
+        if not (self._running or self._idle_since):
+            self._idle_since = time.time()
+        try:
+            return await line.wait(self.job.place, amount)
+        finally:
+            if self._idle_since:  # another machine's clock may have dated the job
+                self._seconds["queued"] += max(time.time() - self._idle_since, 0)
+                self._idle_since = 0
+
+    async def run(self, plan: Plan, patience: Patience = FOR_A_VERDICT, hold: Hold | None = None) -> Results:
+        """In its turn. Raises SandboxUnavailableError if every try meets a fault of ours."""
+        with ExitStack() as stack:
+            slots, self._in_hand = self._in_hand, None
+            stack.callback(self._share.slots.leave, slots or await self._wait(self._share.slots, plan.width))
+            stack.callback(self._memory.leave, await self._wait(self._memory, plan.memory_bytes))
+            self._running += 1
+            started = time.monotonic()
+            try:
+                results = await self._try(plan, patience, hold)
+            finally:
+                self._running -= 1
+                self._seconds["running"] += time.monotonic() - started
+        compiling = sum(step[0].cached_step_us for step in results) / 1e6
+        self._seconds["compiling"] += compiling
+        self._seconds["running"] -= compiling
+        return results
+
+    async def _try(self, plan: Plan, patience: Patience, hold: Hold | None) -> Results:
+        fault, until = None, None
+        for _ in range(patience.tries):
+            if fault:
+                log.warning("plan_rerun", cause=fault)
+                await self._engine.recover(until := until or time.monotonic() + patience.outage_seconds)
+            try:
+                results = await self._engine.run(plan, hold)
+            except SandboxUnavailableError as error:
+                fault = str(error)
+            else:
+                self._metrics.count(results)
+                if not (fault := patience.fault_in(plan, results)):
+                    return results
+        raise SandboxUnavailableError(fault)

@@ -1,0 +1,106 @@
+"""A limit class's ceilings, which every API obeys."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contracts.errors import SetupError
+from contracts.plan import KIB, MIB, Limits
+from proxy.settings.faber import FaberSettings
+from proxy.settings.judge0 import OPEN_FILES, Judge0Settings
+from proxy.settings.kinds import SizeOrZero
+
+
+class Ceiling(NamedTuple):
+    setting: str
+    judge0_maximum: str
+    judge0_unit: int
+
+
+CEILINGS = {
+    "memory_bytes": Ceiling("MEMORY_MAX", "max_memory_limit", KIB),
+    "cpu_ms": Ceiling("CPU_TIME_LIMIT_SECS", "max_cpu_time_limit", 1000),
+    "wall_ms": Ceiling("WALL_TIMEOUT_MS", "max_wall_time_limit", 1000),
+    "pids": Ceiling("PIDS_MAX", "max_max_processes_and_or_threads", 1),
+}
+"""By their names in Limits."""
+
+
+class SchedulerSettings(Struct, frozen=True, kw_only=True):
+    sandbox_memory_max: SizeOrZero = 0
+
+
+class ClassLimits(Struct, frozen=True):
+    task: Limits
+    """For a task whose caller cannot ask for limits."""
+    compile: Limits
+    """For a language's own compiler, which a class for small programs needs as much as any."""
+    ceilings: Mapping[str, int]
+    """Those that the operator stated, and did not overrule with Judge0's own maximum."""
+    tasks_memory_bytes: int
+    """For the limits of all tasks that run at once."""
+
+    def capped(self, limits: Limits) -> Limits:
+        if not self.ceilings:
+            return limits
+        return replace(limits, **{name: min(getattr(limits, name), most) for name, most in self.ceilings.items()})
+
+
+def _task_limits(faber: FaberSettings) -> Limits:
+    quota, period = faber.cpu_max.split()
+    return Limits(
+        wall_ms=faber.wall_timeout_ms,
+        cpu_ms=round(faber.cpu_time_limit_secs * 1000),
+        memory_bytes=faber.memory_max,
+        pids=faber.pids_max,
+        output_bytes=faber.output_limit_bytes,
+        cpu_quota_us=0 if quota == "max" else int(quota),
+        cpu_period_us=int(period),
+    )
+
+
+def ceilings_in(faber: FaberSettings, stated: Collection[str]) -> dict[str, int]:
+    task = _task_limits(faber)
+    return {
+        name: getattr(task, name)
+        for name, ceiling in CEILINGS.items()
+        if ceiling.setting in stated and ceiling.judge0_maximum.upper() not in stated
+    }
+
+
+def under(ceilings: Mapping[str, int], judge0: Judge0Settings) -> Judge0Settings:
+    """With the ceilings as its maxima."""
+    maxima = {}
+    for name, most in ceilings.items():
+        _, maximum, unit = CEILINGS[name]
+        maxima[maximum] = type(getattr(judge0, maximum))(most / unit)
+    return replace(judge0, **maxima)
+
+
+def limits_of(
+    faber: FaberSettings, judge0: Judge0Settings, scheduler: SchedulerSettings, ceilings: Mapping[str, int]
+) -> ClassLimits:
+    task = _task_limits(faber)
+    roomiest = {
+        name: max(round(getattr(judge0, maximum) * unit), ceilings.get(name, 0))
+        for name, (_, maximum, unit) in CEILINGS.items()
+    }
+    # MAX_MAX_FILE_SIZE bounds a compiler's messages but not its files: many programs link to more.
+    compiler = Limits(
+        **roomiest,
+        output_bytes=judge0.max_max_file_size * KIB,
+        file_bytes=max(64 * MIB, judge0.max_max_file_size * KIB),
+        stack_bytes=judge0.max_stack_limit * KIB,
+        open_files=OPEN_FILES,
+    )
+    largest_bytes = max(compiler.memory_bytes, task.memory_bytes)
+    step_bytes = max(largest_bytes, min(faber.max_parallel_tasks, faber.max_concurrency) * task.memory_bytes)
+    if 0 < scheduler.sandbox_memory_max < step_bytes:
+        raise SetupError(
+            f"SANDBOX_MEMORY_MAX must hold the largest step, which may take {step_bytes} bytes. Raise it, "
+            "or lower MEMORY_MAX, MAX_PARALLEL_TASKS or MAX_MEMORY_LIMIT."
+        )
+    all_bytes = (faber.max_concurrency + judge0.count) * largest_bytes
+    return ClassLimits(task, compiler, ceilings, scheduler.sandbox_memory_max or all_bytes)

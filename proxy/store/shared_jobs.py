@@ -1,0 +1,139 @@
+"""What stored jobs need on PostgreSQL: an order that all processes see, claims, and notices."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+
+import psycopg
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from contracts.errors import StoreUnavailableError
+from contracts.jobs import Job, Lane
+from proxy.store.database import Database
+from proxy.store.jobs import ENTRY_COLUMNS, OWED, UNFINISHED, Ending, Entry, JobStore, New, Owed, by_program, entry_of
+from proxy.store.roster import ALIVE
+from proxy.store.schema import QUEUED, RUNNING, jobs, workers
+
+CHANNEL = "judgeport"
+"""A notice is the name of a class that has new jobs, or the token of an awaited job that has finished."""
+NOTIFY = sa.select(sa.func.pg_notify(CHANNEL, sa.bindparam("subject")))
+OPENS_LANE, OPENS_REQUEST, FOLLOWS = range(3)
+"""A job's tier, which orders the jobs of one turn."""
+
+row = jobs.c
+# As literals, so that a prepared statement can use the indexes that have the same conditions.
+IS_QUEUED, IS_RUNNING = (row.status_id == sa.literal_column(str(status)) for status in (QUEUED, RUNNING))
+
+
+def _turns(jobs_of_owner: Sequence[Job], now: int, of_key: int, of_lane: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """A job's turn is the one after the last unfinished job that it competes with, and never in the past. An
+    owner's first competes with the firsts of its key's other users, a later request's first with the owner's
+    other requests, and the rest of a batch with all that the owner has. -1 stands for no such job."""
+    tier = OPENS_REQUEST if max(of_lane) >= 0 else OPENS_LANE
+    first = max(now, 1 + (max(of_lane[:FOLLOWS]) if tier == OPENS_REQUEST else of_key))
+    yield first, tier
+    for place in range(1, len(jobs_of_owner)):
+        yield max(first, *of_lane) + place, FOLLOWS
+
+
+class SharedJobStore(JobStore):
+    def __init__(self, database: Database, limit_class: str, url: str) -> None:
+        super().__init__(database, limit_class)
+        self._url = url
+
+        def last(*which: sa.ColumnElement[bool], default: int | None = -1) -> sa.ColumnElement[int]:
+            found = sa.select(sa.func.max(row.turn)).where(self._ours, UNFINISHED, *which).scalar_subquery()
+            return sa.func.coalesce(found, default)
+
+        first = sa.select(sa.func.min(row.turn)).where(self._ours, IS_QUEUED).scalar_subquery()
+        key = row.owner_key == sa.bindparam("key")
+        lane = (key, row.owner_user == sa.bindparam("user"), row.lane == sa.bindparam("lane"))
+        tiers = [row.tier == sa.literal_column(str(tier)) for tier in (OPENS_LANE, OPENS_REQUEST, FOLLOWS)]
+        self._last_turns = sa.select(
+            sa.func.coalesce(last(IS_RUNNING, default=None), first, 0),
+            last(key, tiers[OPENS_LANE]),
+            *(last(*lane, tier) for tier in tiers),
+        )
+        waiting = sa.select(row.id).where(self._ours, IS_QUEUED, row.image == sa.any_(sa.bindparam("images")))
+        next_id = waiting.order_by(row.turn, row.tier, row.id).limit(1).with_for_update(skip_locked=True)
+        self._claim_next = (
+            jobs.update()
+            .where(row.id == next_id.scalar_subquery())
+            .values(status_id=RUNNING, attempts=row.attempts + 1, worker=self.worker)
+            .returning(*row[*ENTRY_COLUMNS, "attempts"])
+        )
+
+    def add(self, news: Sequence[New]) -> asyncio.Future[None]:
+        by_user: dict[str, list[Job]] = {}
+        for entry in by_program([new.entry for new in news]):
+            by_user.setdefault(entry.job.user, []).append(entry.job)
+
+        def add(connection: Connection) -> None:
+            turns: dict[str, tuple[int, int]] = {}
+            opened = -1
+            for user, own in by_user.items():
+                values = {"key": own[0].caller.key, "user": user, "lane": own[0].lane.value}
+                now, of_key, *of_lane = connection.execute(self._last_turns, values).one()
+                turns |= zip((job.id for job in own), _turns(own, now, max(of_key, opened), of_lane), strict=True)
+                if turns[own[0].id][1] == OPENS_LANE:
+                    opened = turns[own[0].id][0]
+            self._insert(connection, news, turns)
+            connection.execute(NOTIFY, {"subject": self.limit_class})
+
+        return self.database.write(add)
+
+    async def count_waiting(self) -> Counter[str]:
+        """By key, after the writes that were asked for before."""
+        query = sa.select(row.owner_key, sa.func.count()).where(self._ours, IS_QUEUED).group_by(row.owner_key)
+        rows = await self.database.write(lambda connection: connection.execute(query).all())
+        return Counter({found[0]: found[1] for found in rows})
+
+    async def claim_next(self, images: Collection[str]) -> Entry | None:
+        values = {"images": ["", *images]}
+        found = await self.database.write(lambda connection: connection.execute(self._claim_next, values).first())
+        return entry_of(found, found.attempts) if found else None
+
+    async def leave_to(self, image: str, entry: Entry) -> None:
+        """Undoes a claim, for the workers that have this image."""
+        undoing = self._put_back(row.token == entry.job.id).values(image=image, attempts=entry.attempt - 1)
+
+        def leave(connection: Connection) -> None:
+            connection.execute(undoing)
+            connection.execute(NOTIFY, {"subject": self.limit_class})
+
+        await self.database.write(leave)
+
+    def _store_ending(self, connection: Connection, entry: Entry, ending: Ending) -> bool:
+        if entry.job.lane is Lane.AWAITED:
+            connection.execute(NOTIFY, {"subject": entry.job.id})  # it is sent at the commit
+        return super()._store_ending(connection, entry, ending)
+
+    async def ending_of(self, token: str) -> Ending | None:
+        """Raises LookupError if the job is gone."""
+        query = sa.select(*row[*Ending._fields]).where(row.token == token)
+        found = (await self.database.read(lambda connection: connection.execute(query).all()))[0]
+        return Ending(*found) if found.finished_at else None
+
+    async def take_over(self, running: Collection[str]) -> list[Owed]:
+        """Puts back the jobs of dead workers, and any whose claim by this one it never heard of. Returns the dead
+        workers' callbacks, which are now this one's."""
+        orphaned = row.worker.not_in(sa.select(workers.c.id).where(ALIVE))
+        put_back = self._put_back(IS_RUNNING, orphaned | ((row.worker == self.worker) & row.token.not_in(running)))
+        owing = jobs.update().where(self._ours, row.callback_due_at.is_not(None), orphaned)
+
+        def take_over(connection: Connection) -> list[Owed]:
+            connection.execute(put_back)
+            return [Owed(*found) for found in connection.execute(owing.values(worker=self.worker).returning(*OWED))]
+
+        return await self.database.write(take_over)
+
+    async def notices(self, check_seconds: float) -> AsyncIterator[str]:
+        try:
+            async with await psycopg.AsyncConnection.connect(self._url, autocommit=True) as link:
+                while True:
+                    await link.execute(f"LISTEN {CHANNEL}")  # again and again, to notice a dead link
+                    async for notice in link.notifies(timeout=check_seconds):
+                        yield notice.payload
+        except psycopg.Error as error:
+            raise StoreUnavailableError(f"The database failed: {error}") from error
