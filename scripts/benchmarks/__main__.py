@@ -40,7 +40,7 @@ async def measure(names: tuple[str, ...], peer_url: str | None) -> None:
 
 
 @click.command()
-@click.argument("sections", nargs=-1, type=click.Choice([*USUAL, "languages"]))
+@click.argument("sections", nargs=-1, type=click.Choice([*USUAL, "languages", "ceiling"]))
 @click.option("--go-judge", metavar="URL", help="Also run three of the workloads on this go-judge, on loopback.")
 def main(sections: tuple[str, ...], go_judge: str | None) -> None:
     if go_judge and not is_loopback(urlsplit(go_judge).hostname or ""):

@@ -14,6 +14,7 @@ from proxy.sandbox.images.inventory import Image, Images
 from proxy.settings.kinds import CORES
 from scripts.benchmarks import workloads
 from scripts.benchmarks.bare import Bare, bare
+from scripts.benchmarks.ceiling import ceiling
 from scripts.benchmarks.go_judge import GoJudge
 from scripts.benchmarks.measure import Samples, expect, fresh, medians, report, saturated, timed
 from scripts.benchmarks.workloads import CPP, CPP_CASES, PYTHON, TOTAL, TOTALS
@@ -122,6 +123,9 @@ class Sections:
             sizes = {f"n{size}": timed(partial(self._grade, language, [list(range(size))])) for size in (10**5, 10**6)}
             took = await medians(1, **sizes)
             report(f"A million integers, {language}", took["n1000000"], "a tenth as many", took["n100000"], 11)
+
+    async def ceiling(self) -> None:
+        await ceiling()
 
     async def languages(self) -> None:
         """Each self-test as a new source, through wait=true: once to warm up, and once timed."""

@@ -9,12 +9,14 @@ import click
 import uvloop
 
 from proxy.cli.terminal import progress
-from scripts.soaks import growth, mixed, overload, restart, stored
+from scripts.soaks import bodies, flood, growth, mixed, overload, restart, stored
 from scripts.soaks.trial import Sizes, Trial
 
 SECTIONS = {
     "mixed": mixed.soak,
     "overload": overload.soak,
+    "flood": flood.soak,
+    "bodies": bodies.soak,
     "restart": restart.soak,
     "stored": stored.soak,
     "growth": growth.soak,

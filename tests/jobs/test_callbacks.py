@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.support.judge0 import b64, code, listening, run, submit, until
+from tests.support.judge0 import TEXT, b64, code, finished, listening, run, submit, submit_batch, until
 from tests.support.server import Server
 
 SECRET = "shared secret"
@@ -114,3 +114,32 @@ async def test_a_user_and_password_in_the_url_are_sent_as_basic_authentication(c
         "/?s=a%2Fb",
         "Basic " + b64(b"me:a/b"),
     )
+
+
+async def test_a_receiver_that_hangs_delays_no_other(serve):
+    server = await serve(ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_TIMEOUT=600, CALLBACKS_MAX_TRIES=1)
+    connections = []
+    async with await asyncio.start_server(lambda _, writer: connections.append(writer), "127.0.0.1", 0) as silent:
+        url = f"http://127.0.0.1:{silent.sockets[0].getsockname()[1]}"
+        batch = [code("text", TEXT, callback_url=f"{url}/{number}") for number in range(200)]
+        await finished(server, await submit_batch(server, batch))
+        async with listening() as listener:
+            await submit(server, code("true", callback_url=listener.url))
+            await listener.until_called()
+        assert 1 < len(connections) < 200
+        await server.stop(signal.SIGKILL)
+        for writer in connections:
+            writer.close()
+
+
+async def test_a_clean_stop_repeats_no_callback(serve_on_each):
+    server = await serve_on_each(ALLOW_CALLBACK_HOSTS="127.0.0.1", SHUTDOWN_TIMEOUT_MS=0)
+    async with listening(pause_seconds=0.2) as listener:
+        tokens = await submit_batch(server, [code("sleep 0.02", callback_url=listener.url)] * 100)
+        await listener.until_called(20)
+        await server.stop()
+        assert len(listener.calls) < 100
+        await server.start()
+        for token in tokens:
+            await until(server, token, "callback_status", "delivered")
+    assert sorted(body["token"] for body in listener.bodies()) == sorted(tokens)

@@ -1,5 +1,6 @@
 """Short ways to write Judge0's requests, and a listener for its callbacks."""
 
+import asyncio
 import base64
 import io
 import json
@@ -89,13 +90,15 @@ class Call(NamedTuple):
 class Listener:
     """Answers with each of `statuses` in turn, and then with 200."""
 
-    def __init__(self, statuses):
+    def __init__(self, statuses, pause_seconds):
+        self.pause_seconds = pause_seconds
         self.statuses = list(statuses)
         self.calls = []
         self.port = self.url = None
 
     async def answer(self, request):
         self.calls.append(Call(request.method, request.raw_path, dict(request.headers), await request.read()))
+        await asyncio.sleep(self.pause_seconds)
         return web.Response(status=self.statuses.pop(0) if self.statuses else 200, headers={"Location": "/elsewhere"})
 
     def bodies(self):
@@ -109,8 +112,8 @@ class Listener:
 
 
 @asynccontextmanager
-async def listening(*statuses):
-    listener = Listener(statuses)
+async def listening(*statuses, pause_seconds=0):
+    listener = Listener(statuses, pause_seconds)
     async with RawTestServer(listener.answer, host="127.0.0.1") as server:
         listener.port, listener.url = server.port, f"http://127.0.0.1:{server.port}"
         yield listener
