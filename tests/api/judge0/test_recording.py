@@ -11,6 +11,8 @@ from tests.support.judge0 import PROCESSING, listening
 from tests.support.server import Server, eventually
 
 GROUPS = json.loads(Path(__file__).with_name("cases.json").read_text())
+SEEDS = [case for case in GROUPS["auth"]["cases"] if case["name"].startswith("index seed")]
+ADMIN = {"X-Auth-Token": "key1", "X-Auth-User": "admin"}
 UUID = re.compile(r"[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}")
 SECONDS, MOMENT = re.compile(r"\d+\.\d+"), re.compile(r"\d{4}(-\d\d){2}T(\d\d:){2}\d\d\.\d+Z")
 FORMS = {"token": UUID, "time": SECONDS, "wall_time": SECONDS, "created_at": MOMENT, "finished_at": MOMENT}
@@ -106,18 +108,20 @@ async def server_of(tmp_path_factory):
         await server.stop()
 
 
-@pytest.fixture(scope="module")
-def unplayed():
-    """The cases of the group in which each builds on the store that those before it left."""
-    return {"auth": list(GROUPS["auth"]["cases"])}
+async def stock(server, seeds):
+    """Leaves the store with only what these cases put in it."""
+    for listed in (await server.call("GET", "/submissions?per_page=100&fields=token", headers=ADMIN))["submissions"]:
+        await server.call("DELETE", f"/submissions/{listed['token']}?fields=token", headers=ADMIN)
+    for seed in seeds:
+        await play(server, seed)
 
 
 @pytest.mark.parametrize(
     ("group", "case"),
     [pytest.param(name, case, id=f"{name}: {case['name']}") for name in GROUPS for case in GROUPS[name]["cases"]],
 )
-async def test_the_reply_is_judge0s_or_the_better_one(server_of, unplayed, group, case):
+async def test_the_reply_is_judge0s_or_the_better_one(server_of, group, case):
     server = await server_of(group)
-    while unplayed.get(group) and (earlier := unplayed[group].pop(0)) is not case:
-        await play(server, earlier)
+    if group == "auth" and case["name"].startswith("index "):  # these list the whole store
+        await stock(server, [] if case["name"] == "index empty" else SEEDS)
     await play(server, case)
