@@ -8,10 +8,11 @@ from typing import Protocol
 
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import Task, TaskResult
+from proxy.concurrency.threads import compute
 from proxy.sandbox.container import Container
 from proxy.sandbox.protocol import wire
 from proxy.sandbox.protocol.link import Channel, Replies
-from proxy.sandbox.protocol.script import Script, failure_in
+from proxy.sandbox.protocol.script import QUICK_ARCHIVE_BYTES, Script, failure_in
 from proxy.sandbox.protocol.wire import Operation, Reply
 
 GRACE_SECONDS = 30
@@ -43,6 +44,15 @@ async def exchange(container: Container, plan: int, channel: Channel, script: Sc
     if failed := failure_in(replies, 0):
         raise SandboxUnavailableError("Cannot restore {} from a snapshot: {}".format(*failed))
     return replies
+
+
+def _digest(snapshot: bytes) -> bytes:
+    digest = hashlib.sha256()
+    for root, archive in enumerate(wire.archives_of(memoryview(snapshot))):
+        for path, mode, content in sorted(wire.unpack(archive)):
+            digest.update(wire.numbers(root, mode, len(path), len(content)) + path)
+            digest.update(content)
+    return digest.digest()
 
 
 class Sandbox(ABC):
@@ -86,13 +96,10 @@ class Sandbox(ABC):
         if self._pristine:
             return b""
         script = self._script()
-        tag = script.add(Operation.PACK, wire.numbers(FINGERPRINT_BYTES, False, False))
+        packing = wire.Packing(FINGERPRINT_BYTES, in_pages=False, empties_tmp=False)
+        tag = script.add(Operation.PACK, wire.numbers(*packing))
         replies = await self._exchange(script)
         if failure_in(replies, tag):
             return None
-        digest = hashlib.sha256()
-        for root, archive in enumerate(wire.archives_of(bytes(replies[Reply.DATA, tag]))):
-            for entry in sorted(wire.unpack(archive)):
-                digest.update(wire.numbers(root, entry.mode, len(entry.path), len(entry.content)))
-                digest.update(entry.path + entry.content)
-        return digest.digest()
+        snapshot = replies.take(Reply.DATA, tag)
+        return await compute(lambda: _digest(snapshot), slow=len(snapshot) > QUICK_ARCHIVE_BYTES)

@@ -9,8 +9,6 @@ from proxy.sandbox.protocol import wire
 from proxy.sandbox.protocol.script import Script, Step, _run_body
 from proxy.settings import load
 
-HARD_LINK = 1 << 16
-
 
 def entry(mode, path, content=b""):
     return wire.numbers(mode, 1) + wire.text(path) + wire.numbers(len(content)) + content
@@ -22,7 +20,7 @@ def layers():
     task = Task(argv=("./run", "x"), limits=limits, files=files, stdin=b"input", outputs=("a",))
     Step(script := Script(), [task], 1000)
     special = [entry(stat.S_IFLNK, "up", b".."), entry(stat.S_IFIFO, "a/fifo"), entry(stat.S_IFREG, "up/out")]
-    special[:0] = entry(HARD_LINK, "again", b"run"), entry(stat.S_IFDIR | 0o700, "a")
+    special[:0] = entry(wire.HARD_LINK, "again", b"run"), entry(stat.S_IFDIR | 0o700, "a")
     return wire.script_frames(1, script.parts()), script.parts(), _run_body(task, 1000), wire.pack(files) + special
 
 

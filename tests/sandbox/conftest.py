@@ -1,7 +1,15 @@
+import secrets
+
 import pytest
 
+from contracts.plan import CORE_IMAGE
+from proxy.languages.loader import load_toolchains
+from proxy.sandbox.contained.pool import ContainedPool
+from proxy.sandbox.images.inventory import Images
+from proxy.sandbox.warm.container import Capacity
+from proxy.sandbox.warm.pool import WarmPool
 from tests.sandbox.inspector import Inspector
-from tests.sandbox.tasks import SOURCES, Program
+from tests.sandbox.tasks import MIB, SOURCES, Program
 from tests.support.server import Server
 
 EMULATION_SLOWDOWN = 20
@@ -58,6 +66,21 @@ async def timed_server(tmp_path_factory, slowdown, mode):
 @pytest.fixture(scope="session")
 def inspector(docker, server, slowdown):
     return Inspector(docker, server, 60 * slowdown)
+
+
+@pytest.fixture(scope="session")
+async def images(docker):
+    images = Images(docker, load_toolchains().recipes)
+    await images.build(CORE_IMAGE, lambda line: None)
+    return images
+
+
+@pytest.fixture
+def unopened(docker, images, mode):
+    """A pool in the tests' own process."""
+    capacity = Capacity(tasks=4, task_memory_bytes=256 * MIB, task_pids=32, workspace_bytes=64 * MIB, snapshot_bytes=0)
+    kind, size = (WarmPool, capacity) if mode == "warm" else (ContainedPool, capacity.workspace_bytes)
+    return kind(docker, images, secrets.token_hex(8), "runc", size)
 
 
 @pytest.fixture(scope="session")

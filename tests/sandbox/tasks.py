@@ -3,8 +3,12 @@
 import asyncio
 from pathlib import Path
 
+from contracts.plan import Limits
+
 SOURCES = Path(__file__).with_name("programs")
 MIB = 1024 * 1024
+LIMITS = Limits(wall_ms=60_000, cpu_ms=60_000, memory_bytes=64 * MIB, pids=8, output_bytes=16 * MIB)
+"""For a task that is given straight to a sandbox."""
 
 
 def shell(script, **fields):

@@ -23,16 +23,20 @@ PLANS = st.integers(1, 3)
 OUTPUTS = st.tuples(st.sampled_from([Reply.STDOUT, Reply.STDERR, Reply.DATA]), PLANS, st.integers(0, 2), st.binary())
 
 
+def repacked(files):
+    return wire.unpack(memoryview(b"".join(wire.pack(files))))
+
+
 @given(FILES)
 def test_what_is_packed_unpacks(files):
-    entries = [entry for entry in wire.unpack(b"".join(wire.pack(files))) if stat.S_ISREG(entry.mode)]
+    entries = [entry for entry in repacked(files) if stat.S_ISREG(entry[1])]
     assert [File(path.decode(), content, bool(mode & 0o111)) for path, mode, content in entries] == files
 
 
 @given(FILES)
 def test_each_directory_is_packed_once_and_before_what_it_holds(files):
     made = [b""]
-    for path, mode, _ in wire.unpack(b"".join(wire.pack(files))):
+    for path, mode, _ in repacked(files):
         assert path.rpartition(b"/")[0] in made
         if stat.S_ISDIR(mode):
             assert path not in made
@@ -61,7 +65,7 @@ async def received(chunks):
     channels = {plan: Channel() for plan in (1, 2, 3)}
     link.channels.update(channels)
     await link.run()
-    return {(plan, *key): data for plan, channel in channels.items() for key, data in channel.replies.items()}
+    return {(plan, *key): each.replies.take(*key) for plan, each in channels.items() for key in list(each.replies)}
 
 
 @given(st.lists(OUTPUTS), st.data())

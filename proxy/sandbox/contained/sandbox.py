@@ -1,7 +1,7 @@
 """A sandbox for SANDBOX_MODE=container: each task has a Docker container of its own, without SYS_ADMIN.
 
 A tmpfs volume empties when nothing has it mounted, so the plan has one more container, the holder,
-which also does its work on files. In both kinds the runner is alone: it makes no namespace or cgroup.
+which also does its work on files. Both kinds are sandboxes themselves: the runner makes no namespace or cgroup.
 """
 
 import asyncio
@@ -81,7 +81,8 @@ class ContainedSandbox(Sandbox):
         }
 
     def _launch(self, settings: dict[str, Any]) -> Container:
-        container = Container(settings, wire.numbers(True, self._uid) + seccomp.encode_profiles())
+        configuration = wire.Configuration(is_sandbox=True, first_uid=self._uid)
+        container = Container(settings, wire.numbers(*configuration) + seccomp.encode_profiles())
         self._site.start(container)
         return container
 
@@ -130,7 +131,7 @@ class ContainedSandbox(Sandbox):
 
     async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:
         script = self._script()
-        step = Step(script, tasks, deadline_ms)
+        step = await Step.added_to(script, tasks, deadline_ms)
         replies = await self._exchange(script.only({Operation.REPLACE, Operation.PUT}))
         runs = [
             self._run_one(task, script.only({Operation.RUN}, tag), deadline_ms)
@@ -142,10 +143,11 @@ class ContainedSandbox(Sandbox):
                 raise ran
             replies.update(ran)
         replies.update(await self._exchange(script.only({Operation.GET, Operation.COLLECT})))
-        return step.results(replies)
+        return await step.results(replies)
 
     async def save(self, empty_tmp: bool = False) -> SnapshotInMemory | None:
         script = self._script()
-        tag = script.add(Operation.PACK, wire.numbers(self._site.workspace_bytes, True, empty_tmp))
+        packing = wire.Packing(self._site.workspace_bytes, in_pages=True, empties_tmp=empty_tmp)
+        tag = script.add(Operation.PACK, wire.numbers(*packing))
         replies = await self._exchange(script)
-        return None if failure_in(replies, tag) else SnapshotInMemory(bytes(replies[Reply.DATA, tag]))
+        return None if failure_in(replies, tag) else SnapshotInMemory(replies.take(Reply.DATA, tag))

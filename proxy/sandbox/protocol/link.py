@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from io import BytesIO
 
 import structlog
 from aiodocker.stream import Stream
@@ -13,18 +14,26 @@ from proxy.sandbox.protocol.wire import Reply
 
 log = structlog.get_logger()
 
-Replies = defaultdict[tuple[int, int], bytearray]
-"""What a script brought back, by kind of reply and tag."""
-
 BURST_FRAMES = 4
 STDERR_STREAM = 2
+
+
+class Replies(defaultdict[tuple[int, int], BytesIO]):
+    """What a script brought back, by kind of reply and tag. A BytesIO gives up its bytes without a copy."""
+
+    def __init__(self) -> None:
+        super().__init__(BytesIO)
+
+    def take(self, kind: Reply, tag: int) -> bytes:
+        data = self.pop((kind, tag), None)
+        return data.getvalue() if data else b""
 
 
 class Channel:
     """One plan's share of the link. The runner's handshake comes as a reply to plan 0."""
 
     def __init__(self) -> None:
-        self.replies: Replies = defaultdict(bytearray)
+        self.replies = Replies()
         self.answered = asyncio.Event()
         self.closed = asyncio.Event()
         self.complaint = ""
@@ -64,7 +73,7 @@ class Link:
                 await self._written.wait()
         await channel.answered.wait()
         self._check(channel)
-        replies, channel.replies = channel.replies, defaultdict(bytearray)
+        replies, channel.replies = channel.replies, Replies()
         return replies
 
     def _check(self, channel: Channel) -> None:
@@ -122,6 +131,6 @@ class Link:
             self.channels.pop(plan).close()
             return
         channel = self.channels[plan]
-        channel.replies[kind, tag] += payload
+        channel.replies[kind, tag].write(payload)
         if kind in (Reply.DONE, Reply.HELLO):
             channel.answered.set()

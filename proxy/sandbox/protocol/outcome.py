@@ -4,10 +4,8 @@ import os
 
 from contracts.plan import TOO_LARGE, Limits, Outcome, Stats, Task, TaskResult
 from contracts.signals import SIGSYS
-from proxy.sandbox.protocol.wire import UNKNOWN, Ending, Report, Stage
+from proxy.sandbox.protocol.wire import SAMPLE_US, UNKNOWN, Ending, Report, Stage
 
-SAMPLE_US = 25_000
-"""As in runner/task.c."""
 # Linux's numbers; the C library's words for these would mislead.
 FILE_ERRORS = {
     6: "it is not a regular file",

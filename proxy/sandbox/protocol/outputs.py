@@ -14,7 +14,7 @@ EMPTY_FOLDER = "it is an empty folder"
 NAME_TAKEN = "its name is not UTF-8, and reads the same as another's"
 
 
-def with_named(result: TaskResult, archive: bytes) -> TaskResult:
+def with_named(result: TaskResult, archive: memoryview) -> TaskResult:
     files, errors = {}, {}
     for path, mode, content in wire.unpack(archive):
         if stat.S_ISREG(mode):
@@ -24,9 +24,9 @@ def with_named(result: TaskResult, archive: bytes) -> TaskResult:
     return replace(result, files=files, file_errors=errors)
 
 
-def with_all(result: TaskResult, archive: bytes) -> TaskResult:
+def with_all(result: TaskResult, archive: memoryview) -> TaskResult:
     (unnamed,) = wire.NUMBER.unpack(archive[-wire.NUMBER.size :])
-    entries = {entry.path: entry for entry in wire.unpack(archive[: -wire.NUMBER.size])}
+    entries = {entry[0]: entry for entry in wire.unpack(archive[: -wire.NUMBER.size])}
     parents = {path.rpartition(b"/")[0] for path in entries}
     files: dict[str, bytes] = {}
     errors = {}

@@ -2,8 +2,10 @@
 
 import copy
 from collections.abc import Sequence
+from typing import Self
 
 from contracts.plan import Task, TaskResult
+from proxy.concurrency.threads import compute
 from proxy.sandbox.protocol import outcome, outputs, seccomp, wire
 from proxy.sandbox.protocol.link import Replies
 from proxy.sandbox.protocol.wire import Operation, Reply
@@ -14,6 +16,8 @@ DEFAULT_ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "LSAN_OPTIONS": "detect_leaks=0",  # the leak check needs ptrace, and would wait for ever for its killed helper
 }
+QUICK_ITEMS, QUICK_ARCHIVE_BYTES = 1000, 64 * 1024
+"""A step of more paths and strings than this, or with more files to bring back, is handled in a thread."""
 
 
 class Script:
@@ -44,27 +48,44 @@ class Script:
 
 def failure_in(replies: Replies, tag: int) -> tuple[str, str] | None:
     """The path at fault and the reason, if the operation failed."""
-    if not (failed := replies.get((Reply.FAILED, tag))):
+    if (Reply.FAILED, tag) not in replies:
         return None
+    failed = replies[Reply.FAILED, tag].getvalue()
     (error,) = wire.NUMBER.unpack_from(failed)
     return failed[wire.NUMBER.size :].decode(errors="replace"), outcome.describe_file_error(error)
 
 
+def _environment(variables: dict[str, str]) -> bytes:
+    return wire.texts([f"{name}={value}" for name, value in (DEFAULT_ENVIRONMENT | variables).items()])
+
+
+PLAIN_ENVIRONMENT = _environment({})
+
+
 def _run_body(task: Task, deadline_ms: int) -> wire.Parts:
     limits, command = task.limits, task.argv[0]
-    environment = DEFAULT_ENVIRONMENT | task.env
-    folders = environment["PATH"].split(":")
+    folders = task.env.get("PATH", DEFAULT_ENVIRONMENT["PATH"]).split(":")
     candidates = [command] if "/" in command else [f"{folder or '.'}/{command}" for folder in folders]
-    numbers = wire.numbers(
-        *(limits.wall_ms * 1000, limits.cpu_ms * 1000, deadline_ms * 1000, limits.output_bytes),
-        *(limits.memory_bytes, limits.pids, limits.cpu_quota_us, limits.cpu_period_us),
-        *(limits.file_bytes, limits.open_files, limits.stack_bytes),
-        *(seccomp.PROFILE_NUMBERS[task.profile], task.merge_stderr),
-        *(limits.process_cpu_ms * 1000, limits.process_memory_bytes or limits.memory_bytes),
+    settings = wire.TaskSettings(
+        wall_us=limits.wall_ms * 1000,
+        cpu_us=limits.cpu_ms * 1000,
+        deadline_us=deadline_ms * 1000,
+        output_bytes=limits.output_bytes,
+        memory_bytes=limits.memory_bytes,
+        pids=limits.pids,
+        cpu_quota_us=limits.cpu_quota_us,
+        cpu_period_us=limits.cpu_period_us,
+        file_bytes=limits.file_bytes,
+        open_files=limits.open_files,
+        stack_bytes=limits.stack_bytes,
+        profile=seccomp.PROFILE_NUMBERS[task.profile],
+        merge_stderr=task.merge_stderr,
+        process_cpu_us=limits.process_cpu_ms * 1000,
+        advised_memory_bytes=limits.process_memory_bytes or limits.memory_bytes,
     )
-    variables = [f"{name}={value}" for name, value in environment.items()]
-    texts = wire.text(task.working_dir) + b"".join(map(wire.texts, (candidates, task.argv, variables)))
-    return [numbers, texts, wire.numbers(len(task.stdin)), task.stdin]
+    texts = wire.text(task.working_dir) + wire.texts(candidates) + wire.texts(task.argv)
+    environment = _environment(task.env) if task.env else PLAIN_ENVIRONMENT
+    return [b"".join((wire.numbers(*settings), texts, environment, wire.NUMBER.pack(len(task.stdin)))), task.stdin]
 
 
 class Step:
@@ -81,23 +102,31 @@ class Step:
         self._outputs: dict[int, int] = {}
         for tag, task in self.tasks.items():
             if task.all_outputs:
-                skipped_modes = 0o111 if task.skip_executables else 0
-                self._outputs[tag] = script.add(Operation.COLLECT, wire.numbers(task.outputs_bytes, skipped_modes))
+                collecting = wire.Collecting(task.outputs_bytes, skipped_modes=0o111 if task.skip_executables else 0)
+                self._outputs[tag] = script.add(Operation.COLLECT, wire.numbers(*collecting))
             elif task.outputs:
                 self._outputs[tag] = script.add(
                     Operation.GET, wire.numbers(task.outputs_bytes), wire.texts(task.outputs)
                 )
 
-    def results(self, replies: Replies) -> list[TaskResult]:
-        return [self._result(replies, tag, task) for tag, task in self.tasks.items()]
+    @classmethod
+    async def added_to(cls, script: Script, tasks: Sequence[Task], deadline_ms: int) -> Self:
+        items = sum(len(task.files) + len(task.outputs) + len(task.argv) + len(task.env) for task in tasks)
+        return await compute(lambda: cls(script, tasks, deadline_ms), slow=items > QUICK_ITEMS)
+
+    async def results(self, replies: Replies) -> list[TaskResult]:
+        archive_bytes = sum(replies[Reply.DATA, tag].tell() for tag in self._outputs.values())
+        return await compute(
+            lambda: [self._result(replies, tag, task) for tag, task in self.tasks.items()],
+            slow=archive_bytes > QUICK_ARCHIVE_BYTES,
+        )
 
     def _result(self, replies: Replies, tag: int, task: Task) -> TaskResult:
         if failed := failure_in(replies, tag):
             return outcome.failure("Cannot write the file {}: {}".format(*failed))
-        report = wire.report_of(bytes(replies[Reply.REPORT, tag]))
-        stdout, stderr = (bytes(replies.pop((kind, tag), b"")) for kind in (Reply.STDOUT, Reply.STDERR))
-        result = outcome.result_of(task, report, stdout, stderr)
+        report = wire.report_of(replies.take(Reply.REPORT, tag))
+        result = outcome.result_of(task, report, replies.take(Reply.STDOUT, tag), replies.take(Reply.STDERR, tag))
         if tag not in self._outputs or result.error:
             return result
-        archive = bytes(replies.pop((Reply.DATA, self._outputs[tag])))
+        archive = memoryview(replies.take(Reply.DATA, self._outputs[tag]))
         return outputs.with_all(result, archive) if task.all_outputs else outputs.with_named(result, archive)

@@ -1,10 +1,12 @@
-"""The bytes that pass between the server and the runner; runner/wire.h is the other end."""
+"""The bytes that pass between the server and the runner; runner/wire.h is the other end.
+
+A test holds each constant, each enum and each struct of numbers there to its namesake here.
+"""
 
 import stat
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from contracts.plan import File
@@ -12,10 +14,14 @@ from contracts.plan import File
 PROTOCOL_VERSION = 3
 MAX_PLANS = 4096
 MAX_COMMAND_BYTES = 65536
+MAX_TAGS = 65536
+SAMPLE_US = 25_000
 UNKNOWN = 2**64 - 1
+HARD_LINK = 1 << 16
 NO_TIME = 2**63
 HEADER = struct.Struct("<4I")
 NUMBER = struct.Struct("<Q")
+THREE_NUMBERS = struct.Struct("<3Q")
 
 Command = IntEnum("Command", "CONFIGURE OPEN APPEND SUBMIT CLOSE KILL DROP", start=0)
 Operation = IntEnum("Operation", "RESTORE PUT RUN GET PACK SAVE REPLACE COLLECT", start=0)
@@ -27,9 +33,49 @@ Parts = list[bytes]
 """A message in pieces, so that a large file is not copied to be sent."""
 
 
-class Report(NamedTuple):
-    """`struct report` in runner/task.c."""
+class Configuration(NamedTuple):
+    is_sandbox: bool
+    first_uid: int
 
+
+class Hosting(NamedTuple):
+    share_network: bool
+    workspace_bytes: int
+    workspace_files: int
+    memory_bytes: int
+    pids: int
+
+
+class TaskSettings(NamedTuple):
+    wall_us: int
+    cpu_us: int
+    deadline_us: int
+    output_bytes: int
+    memory_bytes: int
+    pids: int
+    cpu_quota_us: int
+    cpu_period_us: int
+    file_bytes: int
+    open_files: int
+    stack_bytes: int
+    profile: int
+    merge_stderr: bool
+    process_cpu_us: int
+    advised_memory_bytes: int
+
+
+class Packing(NamedTuple):
+    room_bytes: int
+    in_pages: bool
+    empties_tmp: bool
+
+
+class Collecting(NamedTuple):
+    max_bytes: int
+    skipped_modes: int
+
+
+class Report(NamedTuple):
     ending: int
     status: int
     failed_stage: int
@@ -53,14 +99,6 @@ class Report(NamedTuple):
     throttled_us: int
 
 
-class Entry(NamedTuple):
-    """One member of an archive."""
-
-    path: bytes
-    mode: int
-    content: bytes
-
-
 def frame(command: Command, plan: int = 0, tag: int = 0, payload: bytes | bytearray = b"") -> bytes:
     return HEADER.pack(command, plan, tag, len(payload)) + payload
 
@@ -80,7 +118,7 @@ def texts(values: Sequence[str]) -> bytes:
 
 
 def operation(kind: Operation, tag: int, *body: bytes) -> Parts:
-    return [numbers(kind, tag, sum(map(len, body))), *body]
+    return [THREE_NUMBERS.pack(kind, tag, sum(map(len, body))), *body]
 
 
 def script_frames(plan: int, script: Parts, ends_plan: bool = False) -> Iterator[bytes]:
@@ -97,37 +135,46 @@ def script_frames(plan: int, script: Parts, ends_plan: bool = False) -> Iterator
     yield frame(Command.SUBMIT, plan, ends_plan, payload)
 
 
+def _entry_head(mode: int, path: bytes, size: int) -> bytes:
+    return b"%b%b\0%b" % (THREE_NUMBERS.pack(mode, NO_TIME, len(path) + 1), path, NUMBER.pack(size))
+
+
 def pack(files: Iterable[File]) -> Parts:
     """An archive of the files, each after the directories above it."""
     parts: Parts = []
-    made = {"."}
+    made = {b""}
     for file in files:
-        if "/" in file.path:
-            for parent in map(str, reversed(PurePosixPath(file.path).parents)):
-                if parent not in made:
-                    made.add(parent)
-                    parts.append(numbers(stat.S_IFDIR | 0o755, NO_TIME) + text(parent) + numbers(0))
+        path = folder = file.path.encode()
+        missing = []
+        while (folder := folder.rpartition(b"/")[0]) not in made:
+            made.add(folder)
+            missing.append(_entry_head(stat.S_IFDIR | 0o755, folder, 0))
+        parts += reversed(missing)
         mode = stat.S_IFREG | (0o755 if file.executable else 0o644)
-        parts += numbers(mode, NO_TIME) + text(file.path) + numbers(len(file.content)), file.content
+        parts += _entry_head(mode, path, len(file.content)), file.content
     return parts
 
 
-def unpack(archive: bytes) -> Iterator[Entry]:
+def unpack(archive: memoryview) -> Iterator[tuple[bytes, int, bytes]]:
+    """Each member's path, mode and content. Plain tuples, as thousands of any class set off the garbage collector."""
     at = 0
     while at < len(archive):
-        mode, _mtime_ns, path_size = struct.unpack_from("<3Q", archive, at)
-        path_at = at + 3 * NUMBER.size
+        mode, _mtime_ns, path_size = THREE_NUMBERS.unpack_from(archive, at)
+        path_at = at + THREE_NUMBERS.size
         (size,) = NUMBER.unpack_from(archive, path_at + path_size)
         content_at = path_at + path_size + NUMBER.size
         at = content_at + size
-        yield Entry(archive[path_at : path_at + path_size - 1], mode, archive[content_at:at])
+        yield archive[path_at : path_at + path_size - 1].tobytes(), mode, archive[content_at:at].tobytes()
 
 
-def archives_of(snapshot: bytes) -> tuple[bytes, bytes]:
+def archives_of(snapshot: memoryview) -> tuple[memoryview, memoryview]:
     """The workspace's, and that of /tmp."""
     end = NUMBER.size + NUMBER.unpack_from(snapshot)[0]
     return snapshot[NUMBER.size : end], snapshot[end + NUMBER.size :]
 
 
+REPORT = struct.Struct(f"<{len(Report._fields)}Q")
+
+
 def report_of(data: bytes) -> Report:
-    return Report._make(struct.unpack(f"<{len(Report._fields)}Q", data))
+    return Report._make(REPORT.unpack(data))

@@ -56,11 +56,17 @@ class WarmContainer(Container):
             # Docker's AppArmor profile denies every mount. Its seccomp profile stays in force.
             SecurityOpt=["no-new-privileges", "apparmor=unconfined"],
         )
+        hosting = wire.Hosting(
+            share_network=network is not None,
+            workspace_bytes=capacity.workspace_bytes,
+            workspace_files=WORKSPACE_FILES,
+            memory_bytes=capacity.sandboxes_bytes,
+            pids=task_pids,
+        )
         configuration = (
-            wire.numbers(False, first_uid())
+            wire.numbers(*wire.Configuration(is_sandbox=False, first_uid=first_uid()))
             + seccomp.encode_profiles()
-            + wire.numbers(network is not None, capacity.workspace_bytes, WORKSPACE_FILES)
-            + wire.numbers(capacity.sandboxes_bytes, task_pids)
+            + wire.numbers(*hosting)
             + wire.texts(MASKED_PATHS)
         )
         super().__init__(settings, configuration)

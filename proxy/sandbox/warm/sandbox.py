@@ -66,8 +66,8 @@ class WarmSandbox(Sandbox):
     async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:
         script = self._script()
         script.ends_plan = ends_plan
-        step = Step(script, tasks, deadline_ms)
-        results = step.results(await self._exchange(script, deadline_ms))
+        step = await Step.added_to(script, tasks, deadline_ms)
+        results = await step.results(await self._exchange(script, deadline_ms))
         if any(result.outcome is Outcome.SIGNALED and result.signal == SIGKILL for result in results):
             # A dying container may have just enough time to report its own SIGKILL as the task's.
             await self._exchange(self._script())
@@ -76,10 +76,10 @@ class WarmSandbox(Sandbox):
     async def save(self, empty_tmp: bool = False) -> SnapshotInContainer | None:
         script = self._script()
         self._unclaimed = SnapshotInContainer(self._container, next(self._container.snapshot_ids), 0)
-        room_bytes = self._container.capacity.workspace_bytes
-        tag = script.add(Operation.SAVE, wire.numbers(self._unclaimed.id, room_bytes, True, empty_tmp))
+        packing = wire.Packing(self._container.capacity.workspace_bytes, in_pages=True, empties_tmp=empty_tmp)
+        tag = script.add(Operation.SAVE, wire.numbers(self._unclaimed.id, *packing))
         replies = await self._exchange(script)
-        (size_bytes,) = wire.NUMBER.unpack(replies[Reply.DATA, tag])
+        (size_bytes,) = wire.NUMBER.unpack(replies.take(Reply.DATA, tag))
         snapshot, self._unclaimed = SnapshotInContainer(self._container, self._unclaimed.id, size_bytes), None
         if failure_in(replies, tag):
             snapshot.drop()
