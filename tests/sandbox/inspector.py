@@ -53,7 +53,7 @@ class Inspector:
 
         return await eventually(running, self._seconds)
 
-    async def _run(self, script):
+    async def run(self, script):
         """Runs a script as root in the container's PID namespace."""
         target = await self.container()
         settings = {
@@ -77,7 +77,7 @@ class Inspector:
             await remove(probe)
 
     async def _signal(self, waiter, name, count=1):
-        found = await self._run(f"""
+        found = await self.run(f"""
             until pids=($(grep -ls {waiter.name} /proc/[0-9]*/comm | cut -d/ -f3)); ((${{#pids[@]}} >= {count})); do
                 ((SECONDS < {self._seconds})) || exit; sleep 0.05
             done
@@ -93,7 +93,7 @@ class Inspector:
     async def assert_idle(self):
         """Soon nothing is left but the router, and the spare plans with a supervisor and a cgroup each."""
         idle = f"tasks=0 runners={1 + 2 * SPARE_PLANS} cgroups={SPARE_PLANS}"
-        census = await self._run(f"""{CENSUS}
+        census = await self.run(f"""{CENSUS}
             until now="tasks=$(count_tasks) runners=$(count_runners) cgroups=$(count_cgroups)"
                 [[ $now == "{idle}" ]] || ((SECONDS > {self._seconds})); do sleep 0.05; done
             echo $now""")

@@ -9,6 +9,7 @@
 #include <linux/sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -73,7 +74,7 @@ static void find_version(void)
     cgroup_version = root_type.f_type == CGROUP2_SUPER_MAGIC ? 2 : 1;
 }
 
-/* Alone, the task's cgroup is the container's own, and can only be read. */
+/* Where the container is the sandbox, the task's cgroup is the container's own, and can only be read. */
 void cgroup_adopt(void)
 {
     find_version();
@@ -125,48 +126,53 @@ void cgroup_create(uint64_t task)
  * the global lock that a write to cgroup.procs takes, which can cost an RCU grace period. */
 pid_t cgroup_spawn(void)
 {
-    if (container.alone) {
+    if (container.is_sandbox) {
         cgroup_note_baseline();
         return must(syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0)); /* Docker refuses clone3 here */
     }
     if (V2)
-        return spawn(CLONE_VFORK | CLONE_INTO_CGROUP, own_cgroup[0]);
-    pid_t child = spawn(CLONE_VFORK, 0);
+        return must(spawn(CLONE_VFORK | CLONE_INTO_CGROUP, own_cgroup[0]));
+    pid_t child = must(spawn(CLONE_VFORK, 0));
     if (!child)
         for (int i = 0; i < CONTROLLERS; i++)
             must(write(entrances[i], "0", 1));
     return child;
 }
 
-/* A process that has been reaped can stay in its cgroup for a moment longer. */
-static void remove_from(int parent, const char *name)
+static bool removed(int parent, const char *name)
 {
-    for (int tries = 1; unlinkat(parent, name, AT_REMOVEDIR) < 0 && errno != ENOENT; tries++) {
-        if (errno != EBUSY || tries == 5000)
-            die("removing the cgroup %s", name);
-        usleep(1000);
-    }
+    return !unlinkat(parent, name, AT_REMOVEDIR) || errno == ENOENT;
 }
 
+/* A process that has been reaped can stay in its cgroup for a moment longer. */
 void cgroup_remove(void)
 {
     file_close_all();
-    for (int i = 0; i < hierarchies(); i++)
-        remove_from(parents[i], own_name);
+    for (int i = 0; i < hierarchies(); i++) {
+        for (int tries = 1; !removed(parents[i], own_name); tries++) {
+            if (errno != EBUSY || tries == 5000)
+                die("removing the cgroup %s", own_name);
+            usleep(1000);
+        }
+    }
 }
 
-/* Removes what the supervisors of a killed plan could not. */
-void cgroup_sweep(uint64_t serial)
+/* Removes what the supervisors of plans that have ended could not. It does not wait for a cgroup that
+ * is busy, and returns whether all have gone. */
+bool cgroup_sweep(bool (*is_open)(uint64_t serial))
 {
-    char prefix[24];
-    size_t length = snprintf(prefix, sizeof prefix, "%" PRIu64 ".", serial);
+    bool all_gone = true;
     for (int i = 0; i < hierarchies(); i++) {
-        DIR *listing = fdopendir(must(openat(parents[i], ".", O_DIRECTORY | O_CLOEXEC)));
-        if (!listing)
-            die("listing cgroups");
-        for (struct dirent *entry; (entry = readdir(listing));)
-            if (!strncmp(entry->d_name, prefix, length))
-                remove_from(parents[i], entry->d_name);
-        closedir(listing);
+        struct dirent **entries = NULL;
+        int count = scandirat(parents[i], ".", &entries, NULL, NULL);
+        all_gone &= count >= 0;
+        while (count-- > 0) {
+            uint64_t serial = strtoull(entries[count]->d_name, NULL, 10);
+            if (serial && !is_open(serial))
+                all_gone &= removed(parents[i], entries[count]->d_name);
+            free(entries[count]);
+        }
+        free(entries);
     }
+    return all_gone;
 }

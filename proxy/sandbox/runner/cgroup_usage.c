@@ -2,13 +2,14 @@
 #include "cgroup.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Alone, what the cgroup had counted before the task: the container's start, and the supervisor. */
+/* Where the container is the sandbox, what its cgroup had counted before the task: its start, and the supervisor. */
 static struct {
     uint64_t cpu_us, memory, memory_peak, pids_peak;
 } before;
@@ -36,7 +37,7 @@ static FILE *open_list(const char *name)
 
 uint64_t cgroup_cpu_us(void)
 {
-    uint64_t supervisor_us = container.alone ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    uint64_t supervisor_us = container.is_sandbox ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
     uint64_t total_us = V2 ? file_required(CPU_USED, "\nusage_usec ") : file_required(CPU_USED, "\n") / 1000;
     return less(total_us, supervisor_us + before.cpu_us);
 }
@@ -74,7 +75,7 @@ uint64_t cgroup_memory(void)
 
 uint64_t cgroup_pids(void)
 {
-    return file_required(PIDS_USED, "\n") - container.alone;
+    return file_required(PIDS_USED, "\n") - container.is_sandbox;
 }
 
 uint64_t cgroup_oom_kills(void)
@@ -82,22 +83,38 @@ uint64_t cgroup_oom_kills(void)
     return file_required(MEMORY_EVENTS, "\noom_kill ");
 }
 
-/* Whether any of the task's threads is on a CPU or waiting for one. */
-bool cgroup_runnable(void)
+/* Empty if the thread has gone. */
+static const char *thread_text(int thread, const char *name)
 {
-    FILE *threads = open_list(V2 ? "cgroup.threads" : "tasks");
-    bool runnable = false;
-    for (int thread; !runnable && fscanf(threads, "%d", &thread) == 1;) {
-        char path[48];
-        snprintf(path, sizeof path, "/proc/%d/task/%d/stat", thread, thread);
-        int state = open(path, O_RDONLY | O_CLOEXEC);
-        const char *name_end = strrchr(file_text(state), ')');
-        if (state >= 0)
-            close(state);
-        runnable = thread != getpid() && name_end && !strncmp(name_end, ") R", 3);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", thread, thread, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const char *text = file_text(fd);
+    if (fd >= 0)
+        close(fd);
+    return text;
+}
+
+struct threads cgroup_threads(void)
+{
+    FILE *list = open_list(V2 ? "cgroup.threads" : "tasks");
+    struct threads threads = {0};
+    for (int thread, supervisor = getpid(); fscanf(list, "%d", &thread) == 1;) {
+        if (thread == supervisor)
+            continue;
+        if (!threads.runnable) {
+            const char *name_end = strrchr(thread_text(thread, "stat"), ')');
+            threads.runnable = name_end && !strncmp(name_end, ") R", 3);
+        }
+        uint64_t ran_ns, delayed_ns;
+        if (sscanf(thread_text(thread, "schedstat"), "%" SCNu64 " %" SCNu64, &ran_ns, &delayed_ns) == 2) {
+            threads.count++;
+            threads.ran_ns += ran_ns;
+            threads.delayed_ns += delayed_ns;
+        }
     }
-    fclose(threads);
-    return runnable;
+    fclose(list);
+    return threads;
 }
 
 /* How often the task ran into its own memory limit, as opposed to an ancestor's. */
@@ -125,7 +142,7 @@ struct cgroup_usage cgroup_usage(void)
         .pids_limit_hits = file_required(PIDS_EVENTS, "\nmax "),
         .throttled_periods = file_required(CPU_STAT, "\nnr_throttled "),
     };
-    if (container.alone) {
+    if (container.is_sandbox) {
         usage.memory_peak = own_peak(usage.memory_peak, before.memory_peak, before.memory);
         usage.pids_peak = own_peak(usage.pids_peak, before.pids_peak, 1);
     }

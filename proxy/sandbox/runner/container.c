@@ -60,12 +60,12 @@ static void detach_mounts(void)
     FILE *table = setmntent("/proc/self/mounts", "r");
     if (!table)
         die("reading the mount table");
-    char *doomed[256];
+    char **doomed = NULL;
     size_t count = 0;
     for (struct mntent *entry; (entry = getmntent(table));) {
         if (needed(entry->mnt_dir))
             continue;
-        if (count == COUNT(doomed) || !(doomed[count++] = strdup(entry->mnt_dir)))
+        if (!(doomed = reallocarray(doomed, count + 1, sizeof *doomed)) || !(doomed[count++] = strdup(entry->mnt_dir)))
             die("listing mounts");
     }
     endmntent(table);
@@ -74,6 +74,7 @@ static void detach_mounts(void)
             die("detaching %s", doomed[count]);
         free(doomed[count]);
     }
+    free(doomed);
     must(rmdir("/dev/shm"));
     must(symlink("/tmp", "/dev/shm"));
     must(mount(NULL, "/dev", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID, NULL));
@@ -93,16 +94,16 @@ static void limit_capabilities(void)
 
 static void prepare_for_plans(struct reader *config)
 {
-    container.share_network = read_number(config);
-    uint64_t workspace_bytes = read_number(config), workspace_files = read_number(config);
+    struct hosting hosting;
+    read_into(config, &hosting, sizeof hosting);
+    container.share_network = hosting.share_network;
     snprintf(container.workspace_options, sizeof container.workspace_options,
-             "size=%" PRIu64 ",nr_inodes=%" PRIu64, workspace_bytes, workspace_files);
-    uint64_t memory_bytes = read_number(config), pids = read_number(config);
+             "size=%" PRIu64 ",nr_inodes=%" PRIu64, hosting.workspace_bytes, hosting.workspace_files);
     container.masked_paths = read_texts(config);
 
     must(unshare(CLONE_NEWNS));
     must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-    cgroup_prepare(memory_bytes, pids);
+    cgroup_prepare(hosting.memory_bytes, hosting.pids);
     container.proc = must(open("/proc", O_DIRECTORY | O_CLOEXEC));
     container.own_network = must(open("/proc/self/ns/net", O_CLOEXEC));
     container.tasks_network = must(fcntl(container.own_network, F_DUPFD_CLOEXEC, 0));
@@ -114,8 +115,10 @@ static void prepare_for_plans(struct reader *config)
 
 void container_prepare(struct reader *config)
 {
-    container.alone = read_number(config);
-    container.first_uid = read_number(config);
+    struct configuration configuration;
+    read_into(config, &configuration, sizeof configuration);
+    container.is_sandbox = configuration.is_sandbox;
+    container.first_uid = configuration.first_uid;
     policy_compile(config);
 
     struct rlimit files;
@@ -127,7 +130,7 @@ void container_prepare(struct reader *config)
         die("setting the core limit to 1 byte");
     umask(022);
 
-    if (container.alone)
+    if (container.is_sandbox)
         cgroup_adopt();
     else
         prepare_for_plans(config);

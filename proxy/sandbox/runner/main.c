@@ -1,4 +1,5 @@
-/* The router: it passes each plan's scripts to that plan's process, and never waits for one. */
+/* The router: it passes each plan's scripts to that plan's process, and never waits for one.
+ * What it cannot do for a plan ends that plan, and no other. */
 #include "runner.h"
 
 #include <errno.h>
@@ -11,7 +12,10 @@
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
+
+#define SWEEP_MS 100
 
 static struct plan {
     pid_t pid;  /* 0 when the plan is not open */
@@ -19,6 +23,7 @@ static struct plan {
     int script; /* what has arrived of its next script, or 0 */
     uint64_t serial;
 } plans[MAX_PLANS];
+static uint64_t sweep_at_us; /* or 0, if no plan that has ended has a cgroup left */
 
 /* When the server goes, however it goes, so does the runner, and with it the container. */
 static void receive(void *buffer, size_t size)
@@ -49,12 +54,17 @@ static void release(int *fd)
     *fd = 0;
 }
 
-static void extend(int *script, const char *payload, size_t size)
+static bool extend(int *script, const char *payload, size_t size)
 {
-    if (!*script)
-        *script = must(memfd_create("script", MFD_CLOEXEC));
-    if (!write_all(*script, payload, size))
-        die("storing a script");
+    int fd = *script ? *script : memfd_create("script", MFD_CLOEXEC);
+    return fd >= 0 && write_all(*script = fd, payload, size);
+}
+
+static void report_closed(uint32_t id)
+{
+    current_plan = id;
+    reply(CLOSED, 0, "", 0);
+    reply_flush();
 }
 
 static void open_plan(uint32_t id)
@@ -65,11 +75,30 @@ static void open_plan(uint32_t id)
     int channel;
     plan_serial++;
     pid_t pid = spawn_with_channel(CLONE_NEWPID, &channel);
-    if (!pid) {
+    if (pid < 0) {
+        complain("opening a plan");
+        report_closed(id);
+    } else if (!pid) {
         current_plan = id;
         plan_main(channel);
+    } else {
+        plans[id] = (struct plan){pid, channel, 0, plan_serial};
     }
-    plans[id] = (struct plan){pid, channel, 0, plan_serial};
+}
+
+static void pass_on(struct plan *plan, struct header header, const char *payload)
+{
+    if (!plan->channel)
+        return;
+    bool whole = header.kind == SUBMIT;
+    if (!extend(&plan->script, payload, header.length) ||
+        (whole && !send_file(plan->channel, plan->script, header.tag))) {
+        complain("passing on a script");
+        kill(plan->pid, SIGKILL);
+        release(&plan->channel);
+    }
+    if (whole)
+        release(&plan->script);
 }
 
 static void drop_snapshot(uint32_t id)
@@ -77,7 +106,7 @@ static void drop_snapshot(uint32_t id)
     char name[16];
     snprintf(name, sizeof name, "%u", id);
     if (unlinkat(container.snapshots, name, 0) < 0 && errno != ENOENT)
-        die("dropping snapshot %u", id);
+        complain("dropping a snapshot");
 }
 
 static void obey(struct header header, const char *payload)
@@ -90,11 +119,7 @@ static void obey(struct header header, const char *payload)
     } else if (!plan->pid) {
         return; /* it died, and the news is on its way to the server */
     } else if (header.kind == APPEND || header.kind == SUBMIT) {
-        extend(&plan->script, payload, header.length);
-        if (header.kind == SUBMIT) {
-            send_file(plan->channel, plan->script, header.tag);
-            release(&plan->script);
-        }
+        pass_on(plan, header, payload);
     } else if (header.kind == CLOSE) {
         release(&plan->channel);
     } else if (header.kind == KILL) {
@@ -108,22 +133,25 @@ static void obey(struct header header, const char *payload)
 /* A plan is the first process of its PID namespace: once it is reaped, all below it are gone. */
 static void reap_plans(void)
 {
-    int status;
-    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-        for (current_plan = 0; current_plan < MAX_PLANS; current_plan++) {
-            struct plan *plan = &plans[current_plan];
-            if (plan->pid != pid)
+    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;) {
+        for (uint32_t id = 0; id < MAX_PLANS; id++) {
+            if (plans[id].pid != pid)
                 continue;
-            plan->pid = 0;
-            release(&plan->channel);
-            release(&plan->script);
-            if (status)
-                cgroup_sweep(plan->serial);
-            reply(CLOSED, 0, "", 0);
-            break;
+            plans[id].pid = 0;
+            release(&plans[id].channel);
+            release(&plans[id].script);
+            report_closed(id);
         }
     }
-    reply_flush();
+    sweep_at_us = clock_us(CLOCK_MONOTONIC);
+}
+
+static bool is_open(uint64_t serial)
+{
+    for (uint32_t id = 0; id < MAX_PLANS; id++)
+        if (plans[id].pid && plans[id].serial == serial)
+            return true;
+    return false;
 }
 
 static void shake_hands(void)
@@ -147,12 +175,13 @@ static void shake_hands(void)
     reply_flush();
 }
 
-static _Noreturn void serve_alone(char *payload)
+static _Noreturn void serve_as_sandbox(char *payload)
 {
     plan_adopt();
     for (int script = 0;;) {
         struct header header = receive_frame(payload);
-        extend(&script, payload, header.length);
+        if (!extend(&script, payload, header.length))
+            die("storing a script");
         if (header.kind == SUBMIT) {
             plan_run_script(script);
             release(&script);
@@ -164,11 +193,11 @@ int main(void)
 {
     static char payload[MAX_COMMAND_BYTES];
     shake_hands();
-    if (container.alone)
-        serve_alone(payload);
+    if (container.is_sandbox)
+        serve_as_sandbox(payload);
     struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {watch_children(), POLLIN, 0}};
     for (;;) {
-        must(poll(events, COUNT(events), -1));
+        must(poll(events, COUNT(events), sweep_at_us ? SWEEP_MS : -1));
         if (events[0].revents)
             obey(receive_frame(payload), payload);
         if (events[1].revents) {
@@ -176,5 +205,7 @@ int main(void)
             must(read(events[1].fd, &ended, sizeof ended));
             reap_plans();
         }
+        if (sweep_at_us && clock_us(CLOCK_MONOTONIC) >= sweep_at_us)
+            sweep_at_us = cgroup_sweep(is_open) ? 0 : clock_us(CLOCK_MONOTONIC) + SWEEP_MS * 1000;
     }
 }

@@ -44,7 +44,10 @@ static int new_supervisor(void)
     int channel;
     made++;
     reply_flush(); /* or the supervisor would inherit these bytes, and send them again */
-    if (!spawn_with_channel(CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWIPC, &channel))
+    pid_t pid = spawn_with_channel(CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWIPC, &channel);
+    if (pid < 0)
+        die("starting a supervisor");
+    if (!pid)
         task_main(channel, uid, made);
     return channel;
 }
@@ -57,7 +60,8 @@ static void start_task(int script, uint64_t offset)
     int supervisor = spare ? spare : new_supervisor();
     spare = 0;
     running[running_count++] = supervisor;
-    send_file(supervisor, script, offset);
+    if (!send_file(supervisor, script, offset))
+        die("passing on a task");
 }
 
 static void await_tasks(void)
@@ -90,12 +94,13 @@ static int replace(struct reader snapshot)
 
 static int write_snapshot(int snapshot, struct reader *body)
 {
-    uint64_t room = read_number(body), in_pages = read_number(body), empties_scratch = read_number(body);
-    int roots[] = {workspace, scratch}, error = empties_scratch ? files_clear(scratch) : 0;
+    struct packing packing;
+    read_into(body, &packing, sizeof packing);
+    int roots[] = {workspace, scratch}, error = packing.empties_tmp ? files_clear(scratch) : 0;
     for (size_t i = 0; i < COUNT(roots) && !error; i++) {
         uint64_t size, start = must(lseek(snapshot, sizeof size, SEEK_CUR));
         /* A tmpfs holds files in whole pages, and a snapshot has to fit when it is restored. */
-        error = files_pack(roots[i], snapshot, &room, in_pages ? getpagesize() : 1);
+        error = files_pack(roots[i], snapshot, &packing.room_bytes, packing.in_pages ? getpagesize() : 1);
         size = must(lseek(snapshot, 0, SEEK_CUR)) - start;
         must(pwrite(snapshot, &size, sizeof size, start - sizeof size));
     }
@@ -140,9 +145,10 @@ static int pack(uint32_t tag, struct reader *body)
 
 static int collect(uint32_t tag, struct reader *body)
 {
-    uint64_t max_bytes = read_number(body), skipped_modes = read_number(body);
+    struct collecting collecting;
+    read_into(body, &collecting, sizeof collecting);
     int archive = must(memfd_create("archive", MFD_CLOEXEC));
-    files_collect(workspace, archive, max_bytes, skipped_modes);
+    files_collect(workspace, archive, collecting.max_bytes, collecting.skipped_modes);
     reply_with_archive(tag, archive);
     return 0;
 }
@@ -191,8 +197,8 @@ void plan_run_script(int fd)
             die("reading a script");
         if (failed[tag])
             continue;
-        if (operation.kind == RUN && container.alone)
-            task_run_alone(uid, fd, operation.offset);
+        if (operation.kind == RUN && container.is_sandbox)
+            task_run_in_place(uid, fd, operation.offset);
         else if (operation.kind == RUN)
             start_task(fd, operation.offset);
         else

@@ -32,7 +32,7 @@ static bool volunteer_for_oom(void)
 
 static bool confine(const struct program *program)
 {
-    const struct task *task = &program->task;
+    const struct task_settings *settings = &program->task.settings;
     sigset_t none;
     sigemptyset(&none);
     for (int i = 0; i < 3; i++)
@@ -40,9 +40,9 @@ static bool confine(const struct program *program)
             return false;
     /* A session of its own, because kill(0, ...) crosses PID namespaces to reach a sibling. */
     return setsid() >= 0 && !sigprocmask(SIG_SETMASK, &none, NULL) &&
-           (container.alone || !unshare(CLONE_NEWCGROUP)) && volunteer_for_oom() && !close_range(3, ~0u, 0) &&
-           limit(RLIMIT_FSIZE, task->file_bytes) && limit(RLIMIT_NOFILE, task->open_files) &&
-           limit(RLIMIT_STACK, task->stack_bytes) && limit(RLIMIT_RSS, task->advised_memory_bytes) &&
+           (container.is_sandbox || !unshare(CLONE_NEWCGROUP)) && volunteer_for_oom() && !close_range(3, ~0u, 0) &&
+           limit(RLIMIT_FSIZE, settings->file_bytes) && limit(RLIMIT_NOFILE, settings->open_files) &&
+           limit(RLIMIT_STACK, settings->stack_bytes) && limit(RLIMIT_RSS, settings->advised_memory_bytes) &&
            !setgroups(0, NULL) && !setresgid(program->uid, program->uid, program->uid) &&
            !setresuid(program->uid, program->uid, program->uid) &&
            !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
@@ -57,7 +57,7 @@ void program_exec(const struct program *program, struct launch *launch)
         fail(launch, STAGE_SETUP);
     if (chdir(task->directory) < 0)
         fail(launch, STAGE_DIRECTORY);
-    if (!policy_apply(task->profile))
+    if (!policy_apply(task->settings.profile))
         fail(launch, STAGE_SETUP);
 
     launch->failed_stage = STAGE_NONE;

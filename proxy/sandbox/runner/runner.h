@@ -5,8 +5,8 @@
  *       supervisor (task.c)    new PID, mount and IPC namespaces; watches one task
  *         program (program.c)  in the task's cgroup, unprivileged, under seccomp
  *
- * In a container that may make no namespace or cgroup it runs "alone": one process is then the plan
- * and the supervisor, and Docker has set the limits.
+ * A container that may make no namespace or cgroup is itself the sandbox (`container.is_sandbox`): one
+ * process is then the plan and the supervisor, and Docker has set the limits.
  *
  * It is only mechanism: limits, syscall rules and the meaning of an ending are the server's.
  */
@@ -22,9 +22,9 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define WORKSPACE "/box"
 #define WORKSPACE_ALIAS "/faber"
-#define UNKNOWN UINT64_MAX /* a figure that this kernel does not keep */
 
 /* system.c */
+void complain(const char *what);
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define must(call) checked((call), #call)
 long checked(long result, const char *call);
@@ -34,13 +34,13 @@ struct bytes map_file(int fd);
 void unmap(struct bytes mapping);
 pid_t spawn(uint64_t flags, int cgroup_fd);
 pid_t spawn_with_channel(uint64_t flags, int *channel);
-void send_file(int channel, int fd, uint64_t number);
+bool send_file(int channel, int fd, uint64_t number);
 int receive_file(int channel, uint64_t *number);
 int watch_children(void);
 
 /* container.c */
 extern struct container {
-    uint64_t alone, first_uid, share_network;
+    uint64_t is_sandbox, first_uid, share_network;
     char workspace_options[96];
     char **masked_paths;
     int snapshots, proc; /* directories that no path leads to */
@@ -65,20 +65,23 @@ void cgroup_create(uint64_t task);
 void cgroup_limit(const struct cgroup_limits *limits);
 pid_t cgroup_spawn(void);
 void cgroup_remove(void);
-void cgroup_sweep(uint64_t serial);
+bool cgroup_sweep(bool (*is_open)(uint64_t serial));
 
 /* cgroup_usage.c */
-struct cgroup_usage {
-    uint64_t memory_peak, page_cache, memory_limit_hits, oom_kills;
-    uint64_t pids_peak, pids_limit_hits, throttled_periods, throttled_us;
+struct threads {
+    bool runnable; /* whether any is on a CPU or waiting for one */
+    uint64_t count, ran_ns, delayed_ns; /* the times are 0 if the kernel keeps none */
 };
 uint64_t cgroup_cpu_us(void);
 uint64_t cgroup_busiest_cpu_us(void);
 uint64_t cgroup_memory(void);
 uint64_t cgroup_pids(void);
 uint64_t cgroup_oom_kills(void);
-bool cgroup_runnable(void);
+struct threads cgroup_threads(void);
 struct cgroup_usage cgroup_usage(void);
+
+/* waiting.c */
+uint64_t waited_us(uint64_t now_us, uint64_t cpu_us);
 
 /* files.c and walk.c: an int is 0 or an errno, with the path at fault in `files_culprit`. */
 extern char files_culprit[];
@@ -102,7 +105,7 @@ void plan_run_script(int script);
 
 /* task.c */
 _Noreturn void task_main(int channel, uid_t uid, uint64_t number);
-void task_run_alone(uid_t uid, int script, uint64_t offset);
+void task_run_in_place(uid_t uid, int script, uint64_t offset);
 
 /* program.c */
 struct program {

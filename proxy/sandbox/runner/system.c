@@ -1,4 +1,5 @@
-/* System calls in the shapes that the runner needs. A failure here is fatal, and named. */
+/* System calls in the shapes that the runner needs. A failure here is fatal, and named, except in
+ * what the router does for one plan. */
 #include "runner.h"
 
 #include <errno.h>
@@ -16,15 +17,21 @@
 #include <time.h>
 #include <unistd.h>
 
+void complain(const char *what)
+{
+    dprintf(STDERR_FILENO, "%s: %s\n", what, strerror(errno));
+}
+
 void die(const char *format, ...)
 {
-    const char *cause = strerror(errno);
+    int cause = errno;
     char what[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
-    dprintf(STDERR_FILENO, "%s: %s\n", what, cause);
+    errno = cause;
+    complain(what);
     _exit(1);
 }
 
@@ -71,20 +78,25 @@ void unmap(struct bytes mapping)
         must(munmap((void *)mapping.data, mapping.size));
 }
 
+/* Returns -1 if it fails. */
 pid_t spawn(uint64_t flags, int cgroup_fd)
 {
     struct clone_args arguments = {.flags = flags, .exit_signal = SIGCHLD, .cgroup = cgroup_fd};
-    return must(syscall(SYS_clone3, &arguments, sizeof arguments));
+    return syscall(SYS_clone3, &arguments, sizeof arguments);
 }
 
 /* Each side gets its end of a new channel. The child keeps no other descriptor of its parent's,
- * bar those that the whole container shares. */
+ * bar those that the whole container shares. Returns -1 if it fails. */
 pid_t spawn_with_channel(uint64_t flags, int *channel)
 {
     int ends[2];
-    must(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends));
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return -1;
     pid_t child = spawn(flags, 0);
-    if (child) {
+    if (child < 0) {
+        close(ends[0]);
+        close(ends[1]);
+    } else if (child) {
         close(ends[1]);
         *channel = ends[0];
     } else {
@@ -106,7 +118,7 @@ static struct msghdr message_of(struct iovec *body, union rights *rights)
 }
 
 /* A receiver that has died is not the sender's failure: its parent notices when it reaps it. */
-void send_file(int channel, int fd, uint64_t number)
+bool send_file(int channel, int fd, uint64_t number)
 {
     union rights rights = {.space = {0}};
     rights.header.cmsg_len = CMSG_LEN(sizeof fd);
@@ -115,8 +127,7 @@ void send_file(int channel, int fd, uint64_t number)
     memcpy(CMSG_DATA(&rights.header), &fd, sizeof fd);
     struct iovec body = {&number, sizeof number};
     struct msghdr message = message_of(&body, &rights);
-    if (sendmsg(channel, &message, MSG_NOSIGNAL) < 0 && errno != EPIPE && errno != ECONNRESET)
-        die("sendmsg");
+    return sendmsg(channel, &message, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0 || errno == EPIPE || errno == ECONNRESET;
 }
 
 /* Returns -1 once the sender has closed the channel. */

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/param.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -18,7 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define SAMPLE_US 25000
+#define LEAST_SAMPLE_US 1000
 #define LAST_WORDS_CPU_US 50000
 #define LAST_WORDS_WALL_US 1000000
 #define EMPTY_DIRECTORY "/dev/pts" /* once its mount is detached */
@@ -29,14 +30,9 @@ struct output {
     uint64_t size; /* one more than the limit if it overflowed */
 };
 
-static struct report {
-    uint64_t ending, status, failed_stage, error, wall_us, cpu_us, stdout_cut, stderr_cut;
-    uint64_t memory_sampled, max_rss_bytes, pids_sampled, busiest_cpu_us, survivors;
-    struct cgroup_usage usage;
-} report;
-
+static struct report report;
 static struct program program;
-static const struct task *const task = &program.task;
+static const struct task_settings *const settings = &program.task.settings;
 static struct launch *launch;
 static int input, children;
 static struct output outputs[2];
@@ -102,15 +98,15 @@ static uint32_t load_task(int script_fd, uint64_t offset)
     errno = EPROTO;
     if (operation.body.broken)
         die("reading a task");
-    if (task->merge_stderr)
+    if (settings->merge_stderr)
         must(dup3(program.streams[1], program.streams[2], O_CLOEXEC));
-    fill_input(task->input);
+    fill_input(program.task.input);
     return operation.tag;
 }
 
 static bool overflowed(const struct output *output)
 {
-    return output->size > task->output_bytes;
+    return output->size > settings->output_bytes;
 }
 
 /* Returns whether there may be more to read at once. */
@@ -118,7 +114,7 @@ static bool collect(struct output *output)
 {
     if (output->fd < 0 || overflowed(output))
         return false;
-    ssize_t got = read(output->fd, output->data + output->size, task->output_bytes + 1 - output->size);
+    ssize_t got = read(output->fd, output->data + output->size, settings->output_bytes + 1 - output->size);
     if (got > 0)
         output->size += got;
     else if (!got)
@@ -153,51 +149,47 @@ static uint64_t elapsed(void)
     return clock_us(CLOCK_MONOTONIC) - launch->started_us;
 }
 
-/* Time spent waiting for a CPU does not count toward the wall limit. It is the time for which the
- * task was runnable, by sampling, less the time for which it ran. Unlike schedstat this covers
- * children that live for less than a sample, and unlike pressure files every kernel has it. */
-static uint64_t wall_used(uint64_t now_us, uint64_t cpu_us)
+/* By chance, so that no rhythm of the task's keeps step with the samples. */
+static uint64_t next_interval_us(void)
 {
-    static uint64_t last_us, last_cpu_us;
-    static int64_t waited_us;
-    uint64_t interval_us = now_us - last_us;
-    waited_us += (cgroup_runnable() ? interval_us : 0) - MIN(interval_us, cpu_us - last_cpu_us);
-    last_us = now_us;
-    last_cpu_us = cpu_us;
-    return now_us - MAX(waited_us, 0);
+    uint16_t chance = 0;
+    must(getrandom(&chance, sizeof chance, GRND_INSECURE));
+    return SAMPLE_US - chance % (SAMPLE_US / 2);
 }
 
 /* Returns the limit that the task has reached, or else EXITED and when to look again. */
 static enum ending sample(uint64_t now_us, uint64_t *next_us)
 {
-    uint64_t cpu_us = cpu_used(), wall_us = wall_used(now_us, cpu_us);
+    uint64_t cpu_us = cpu_used(), waited = waited_us(now_us, cpu_us), wall_us = now_us - MIN(now_us, waited);
     uint64_t memory = cgroup_memory(), pids = cgroup_pids();
     report.memory_sampled = MAX(report.memory_sampled, memory);
     report.pids_sampled = MAX(report.pids_sampled, pids);
     if (cgroup_oom_kills())
         return OUT_OF_MEMORY;
-    uint64_t busiest_us = task->process_cpu_us ? cgroup_busiest_cpu_us() : 0;
+    uint64_t busiest_us = settings->process_cpu_us ? cgroup_busiest_cpu_us() : 0;
     report.busiest_cpu_us = MAX(report.busiest_cpu_us, busiest_us);
-    if (cpu_us >= task->cpu_us || busiest_us > task->process_cpu_us)
+    if (cpu_us >= settings->cpu_us || busiest_us > settings->process_cpu_us)
         return CPU_LIMIT;
-    if (wall_us >= task->wall_us)
+    if (wall_us >= settings->wall_us)
         return WALL_LIMIT;
-    if (now_us >= task->deadline_us)
+    if (now_us >= settings->deadline_us)
         return DEADLINE;
-    uint64_t left_us = MIN(MIN(task->cpu_us - cpu_us, task->wall_us - wall_us), task->deadline_us - now_us);
-    *next_us = now_us + MIN(left_us, SAMPLE_US);
+    uint64_t left_us = MIN(MIN(settings->cpu_us - cpu_us, settings->wall_us - wall_us), settings->deadline_us - now_us);
+    uint64_t interval_us = next_interval_us();
+    *next_us = now_us + MIN(MAX(left_us, LEAST_SAMPLE_US), interval_us);
     return EXITED;
 }
 
 static enum ending watch(pid_t first)
 {
-    uint64_t next_us = MIN(MIN(task->wall_us, task->deadline_us), SAMPLE_US);
+    uint64_t next_us = MIN(MIN(settings->wall_us, settings->deadline_us), SAMPLE_US);
     for (;;) {
         struct pollfd events[] = {
             {outputs[0].fd, POLLIN, 0}, {outputs[1].fd, POLLIN, 0}, {children, POLLIN, 0},
-            {container.alone ? STDIN_FILENO : -1, 0, 0}};
-        uint64_t now_us = elapsed();
-        must(poll(events, COUNT(events), next_us > now_us ? (next_us - now_us + 999) / 1000 : 0));
+            {container.is_sandbox ? STDIN_FILENO : -1, 0, 0}};
+        /* Not rounded up: output would then often come first, and the sample would find its writer awake. */
+        uint64_t now_us = elapsed(), left_us = next_us - MIN(next_us, now_us);
+        must(ppoll(events, COUNT(events), &(struct timespec){0, left_us * 1000}, NULL));
         if (events[3].revents) /* the server has gone, and there is no router to notice */
             _exit(0);
         if (events[2].revents) {
@@ -223,7 +215,7 @@ static void hear_last_words(void)
 {
     kill(-1, SIGXCPU);
     while (cpu_used() < report.cpu_us + LAST_WORDS_CPU_US && elapsed() < report.wall_us + LAST_WORDS_WALL_US) {
-        bool busy = cgroup_runnable();
+        bool busy = cgroup_threads().runnable;
         busy |= collect(&outputs[0]) | collect(&outputs[1]);
         if (!busy)
             return;
@@ -257,10 +249,10 @@ static void prepare(uid_t uid)
 static void run(int script, uint64_t offset)
 {
     uint32_t tag = load_task(script, offset);
-    if (!container.alone)
-        cgroup_limit(&task->cgroup);
+    if (!container.is_sandbox)
+        cgroup_limit(&settings->cgroup);
     for (int i = 0; i < 2; i++)
-        outputs[i].data = allocate(task->output_bytes + 1, MAP_PRIVATE);
+        outputs[i].data = allocate(settings->output_bytes + 1, MAP_PRIVATE);
     *launch = (struct launch){.failed_stage = STAGE_SETUP, .started_us = clock_us(CLOCK_MONOTONIC)};
     pid_t pid = cgroup_spawn();
     if (!pid)
@@ -285,7 +277,7 @@ static void run(int script, uint64_t offset)
     for (int i = 0; i < 2; i++) {
         while (collect(&outputs[i])) {}
         if (outputs[i].size)
-            reply(STDOUT + i, tag, outputs[i].data, MIN(outputs[i].size, task->output_bytes));
+            reply(STDOUT + i, tag, outputs[i].data, MIN(outputs[i].size, settings->output_bytes));
     }
     measure();
     reply(REPORT, tag, &report, sizeof report);
@@ -309,7 +301,7 @@ void task_main(int channel, uid_t uid, uint64_t number)
     _exit(0);
 }
 
-void task_run_alone(uid_t uid, int script, uint64_t offset)
+void task_run_in_place(uid_t uid, int script, uint64_t offset)
 {
     prepare(uid);
     run(script, offset);

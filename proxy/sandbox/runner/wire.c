@@ -21,11 +21,16 @@ static struct bytes take(struct reader *reader, uint64_t size)
     return taken;
 }
 
+void read_into(struct reader *reader, void *numbers, size_t size)
+{
+    struct bytes taken = take(reader, size);
+    memcpy(memset(numbers, 0, size), taken.data, taken.size);
+}
+
 uint64_t read_number(struct reader *reader)
 {
-    uint64_t number = 0;
-    struct bytes taken = take(reader, sizeof number);
-    memcpy(&number, taken.data, taken.size);
+    uint64_t number;
+    read_into(reader, &number, sizeof number);
     return number;
 }
 
@@ -84,14 +89,7 @@ struct operation read_operation(struct script *script)
 struct task read_task(struct reader *body)
 {
     struct task task;
-    uint64_t *numbers[] = {
-        &task.wall_us, &task.cpu_us, &task.deadline_us, &task.output_bytes,
-        &task.cgroup.memory_bytes, &task.cgroup.pids, &task.cgroup.cpu_quota_us, &task.cgroup.cpu_period_us,
-        &task.file_bytes, &task.open_files, &task.stack_bytes, &task.profile, &task.merge_stderr,
-        &task.process_cpu_us, &task.advised_memory_bytes,
-    };
-    for (size_t i = 0; i < COUNT(numbers); i++)
-        *numbers[i] = read_number(body);
+    read_into(body, &task.settings, sizeof task.settings);
     task.directory = read_text(body);
     task.candidates = read_texts(body);
     task.argv = read_texts(body);

@@ -1,4 +1,5 @@
-/* The protocol between the server and the runner; proxy/sandbox/wire.py is the other end. */
+/* The protocol between the server and the runner; ../protocol/wire.py is the other end. A test holds each constant,
+ * each enum and each struct of numbers here to its namesake there. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,6 +9,10 @@
 #define MAX_PLANS 4096
 #define MAX_TAGS 65536
 #define MAX_COMMAND_BYTES 65536
+#define SAMPLE_US 25000      /* the longest time between two looks at a task */
+#define UNKNOWN UINT64_MAX   /* a figure that this kernel does not keep */
+#define HARD_LINK (1 << 16)  /* as a mode: the content is an earlier entry's path */
+#define NO_TIME (1ull << 63) /* as an mtime, which is signed: now */
 
 /* Every frame, in both directions, starts with this. All numbers are little-endian. */
 struct header {
@@ -16,10 +21,43 @@ struct header {
 
 /* A SUBMIT whose tag is not 0 is its plan's last: the sandbox is then made anew for another. */
 enum command { CONFIGURE, OPEN, APPEND, SUBMIT, CLOSE, KILL, DROP };
-enum { RESTORE, PUT, RUN, GET, PACK, SAVE, REPLACE, COLLECT };
+enum operation_kind { RESTORE, PUT, RUN, GET, PACK, SAVE, REPLACE, COLLECT };
 enum reply { HELLO, STDOUT, STDERR, REPORT, DATA, FAILED, DONE, CLOSED };
 enum ending { EXITED, WALL_LIMIT, CPU_LIMIT, OUTPUT_LIMIT, OUT_OF_MEMORY, DEADLINE };
 enum stage { STAGE_NONE, STAGE_SETUP, STAGE_DIRECTORY, STAGE_EXEC };
+
+struct configuration {
+    uint64_t is_sandbox, first_uid;
+};
+/* What a container that makes sandboxes is told as well. */
+struct hosting {
+    uint64_t share_network, workspace_bytes, workspace_files, memory_bytes, pids;
+};
+struct cgroup_limits {
+    uint64_t memory_bytes, pids, cpu_quota_us, cpu_period_us;
+};
+struct task_settings {
+    uint64_t wall_us, cpu_us, deadline_us, output_bytes;
+    struct cgroup_limits cgroup;
+    uint64_t file_bytes, open_files, stack_bytes, profile, merge_stderr;
+    uint64_t process_cpu_us; /* for each process, or 0 */
+    uint64_t advised_memory_bytes;
+};
+struct packing {
+    uint64_t room_bytes, in_pages, empties_tmp;
+};
+struct collecting {
+    uint64_t max_bytes, skipped_modes;
+};
+struct cgroup_usage {
+    uint64_t memory_peak, page_cache, memory_limit_hits, oom_kills;
+    uint64_t pids_peak, pids_limit_hits, throttled_periods, throttled_us;
+};
+struct report {
+    uint64_t ending, status, failed_stage, error, wall_us, cpu_us, stdout_cut, stderr_cut;
+    uint64_t memory_sampled, max_rss_bytes, pids_sampled, busiest_cpu_us, survivors;
+    struct cgroup_usage usage;
+};
 
 struct bytes {
     const char *data;
@@ -33,6 +71,7 @@ struct reader {
     bool broken;
 };
 struct reader reader_of(struct bytes bytes);
+void read_into(struct reader *reader, void *numbers, size_t size);
 uint64_t read_number(struct reader *reader);
 struct bytes read_bytes(struct reader *reader);
 const char *read_text(struct reader *reader);
@@ -47,21 +86,12 @@ struct operation {
     uint64_t offset, kind, tag;
     struct reader body;
 };
-struct cgroup_limits {
-    uint64_t memory_bytes, pids, cpu_quota_us, cpu_period_us;
-};
 struct task {
-    uint64_t wall_us, cpu_us, deadline_us, output_bytes;
-    struct cgroup_limits cgroup;
-    uint64_t file_bytes, open_files, stack_bytes, profile, merge_stderr;
-    uint64_t process_cpu_us; /* for each process, or 0 */
-    uint64_t advised_memory_bytes;
+    struct task_settings settings;
     const char *directory;
     char **candidates, **argv, **environment; /* from malloc */
     struct bytes input;
 };
-#define HARD_LINK (1 << 16)  /* as a mode: the content is an earlier entry's path */
-#define NO_TIME (1ull << 63) /* as an mtime, which is signed: now */
 struct archive_entry {
     uint64_t mode, mtime_ns;
     const char *path;
