@@ -5,6 +5,7 @@ import secrets
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
+import structlog
 from aiodocker import Docker
 from aiodocker.containers import DockerContainer
 from aiodocker.stream import Stream
@@ -16,8 +17,11 @@ from proxy.sandbox.protocol import wire
 from proxy.sandbox.protocol.link import Channel, Link
 from proxy.sandbox.protocol.wire import Command, Reply
 
+log = structlog.get_logger()
+
 OWNER_LABEL = "judgeport.owner"
 WORKSPACE_FILES = 20_000
+"""Files, folders and links, of which the workspace's own folder is one."""
 
 CAPABILITIES = {
     "SETUID": "a user for each plan",
@@ -122,17 +126,30 @@ class Container:
             raise SandboxUnavailableError(self._failure)
 
     async def run(self, docker: Docker) -> None:
-        async with AsyncExitStack() as stack:
-            stack.callback(self.ended.set)
-            try:
-                async with asyncio.timeout(CONTROL_SECONDS):
-                    await self._start(docker, stack)
-            except (SandboxUnavailableError, *FAILURES) as error:
-                self._failure = f"The sandbox container did not start: {str(error) or 'the engine is silent'}"
-                self.stop()
-            finally:
-                self._ready.set()
-            await self._stopping.wait()
+        """However it ends, the container counts as stopped, so that its pool starts another."""
+        try:
+            async with AsyncExitStack() as stack:
+                await self._try_start(docker, stack)
+                await self._stopping.wait()
+        except Exception:
+            log.exception("container_not_removed", container=self.id[:12])
+        finally:
+            self.stop()
+            self.ended.set()
+
+    async def _try_start(self, docker: Docker, stack: AsyncExitStack) -> None:
+        try:
+            async with asyncio.timeout(CONTROL_SECONDS):
+                await self._start(docker, stack)
+        except Exception as error:
+            expected = isinstance(error, (SandboxUnavailableError, *FAILURES))
+            cause = (str(error) or "the engine is silent") if expected else repr(error)
+            if not expected:
+                log.exception("container_start_failed")
+            self._failure = f"The sandbox container did not start: {cause}"
+            self.stop()
+        finally:
+            self._ready.set()
 
     async def _start(self, docker: Docker, stack: AsyncExitStack) -> None:
         container = await docker.containers.create(self._settings)
@@ -156,6 +173,8 @@ class Container:
     async def _carry(self) -> None:
         try:
             await self.link.run()
+        except Exception:
+            log.exception("runner_stream_failed")
         finally:
             # At once: a done callback would come after the lost plans wake, and they would rerun here.
             self.stop()

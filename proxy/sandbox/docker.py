@@ -37,6 +37,9 @@ async def connect() -> AsyncIterator[Docker]:
         clients = _clients()
     except (DockerError, ValueError) as error:
         raise SetupError(f"DOCKER_HOST or the Docker context is not usable: {error}") from error
+    for client in clients:
+        # Each container holds a connection while it lives, and aiodocker leaves aiohttp's limit of 100 in place.
+        client.connector._limit = 0
     try:
         yield await _first_to_answer(clients)
     finally:

@@ -7,16 +7,24 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Self
 
+import structlog
 from aiodocker import Docker
 from aiodocker.volumes import DockerVolume
 
 from contracts.errors import SandboxUnavailableError, SetupError
+from contracts.plan import CORE_IMAGE, KIB, MIB, Limits, Task
 from proxy.sandbox.container import OWNER_LABEL, Container, remove
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.sandbox import Sandbox
 
+log = structlog.get_logger()
+
 TEND_SECONDS = 2
+TRIAL_MS = 60_000
+TRIAL = Task(
+    argv=("true",), limits=Limits(wall_ms=TRIAL_MS, cpu_ms=TRIAL_MS, memory_bytes=16 * MIB, pids=1, output_bytes=KIB)
+)
 Duty = Callable[[], Awaitable[None]]
 
 
@@ -32,8 +40,11 @@ async def sweep(docker: Docker, owner: str) -> None:
 
 async def _again_and_again(duty: Duty) -> None:
     while True:
-        with suppress(SandboxUnavailableError, *FAILURES):  # /health and the next plan report it
-            await duty()
+        try:
+            with suppress(SandboxUnavailableError, *FAILURES):  # /health and the next plan report it
+                await duty()
+        except Exception:
+            log.exception("sandbox_upkeep_failed")
         await asyncio.sleep(TEND_SECONDS)
 
 
@@ -46,24 +57,46 @@ class Pool(ABC):
         self._runtime = runtime
         self._lives: dict[asyncio.Task[None], Container] = {}
         self._adding_runner = asyncio.Lock()
+        self._trial: asyncio.Task[str | None] | None = None
 
     async def __aenter__(self) -> Self:
         self._tenders = [asyncio.create_task(_again_and_again(duty)) for duty in self._duties()]
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for tender in self._tenders:
-            tender.cancel()
+        works = [*self._tenders, self._trial] if self._trial else self._tenders
+        for work in works:
+            work.cancel()
         for container in self._lives.values():
             container.stop()
-        await asyncio.wait([*self._tenders, *self._lives])
+        await asyncio.wait([*works, *self._lives])
 
     @abstractmethod
     def sandbox(self, image: str, network: str | None = None) -> AbstractAsyncContextManager[Sandbox]: ...
 
-    @abstractmethod
     async def check(self) -> None:
-        """Raises SandboxUnavailableError, with the cause, if no sandbox can run."""
+        """Raises SandboxUnavailableError, with the cause, if a plan cannot run. Those who ask at once share
+        one trial, which goes on if they give up: /health needs no key."""
+        if not self._trial or self._trial.done():
+            self._trial = asyncio.create_task(self._fault())
+        if cause := await asyncio.shield(self._trial):
+            raise SandboxUnavailableError(cause)
+
+    async def _fault(self) -> str | None:
+        try:
+            await self._try_a_plan()
+        except SandboxUnavailableError as error:
+            return str(error)
+        except Exception as error:
+            log.exception("sandbox_check_failed")
+            return f"The sandbox failed: {error!r}"
+        return None
+
+    async def _try_a_plan(self) -> None:
+        async with self.sandbox(CORE_IMAGE) as sandbox:
+            (result,) = await sandbox.run([TRIAL], TRIAL_MS, ends_plan=True)
+        if not result.succeeded:
+            raise SandboxUnavailableError(f"The sandbox cannot run a program: {result.error or result.outcome}")
 
     def _duties(self) -> list[Duty]:
         return [self.images.follow]

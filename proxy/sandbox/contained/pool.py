@@ -1,6 +1,7 @@
 """Sandboxes for SANDBOX_MODE=container, in which nothing is kept warm."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -10,8 +11,13 @@ from proxy.sandbox.contained.sandbox import ContainedSandbox, Site
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.pool import Pool
 
+TRUST_SECONDS = 60
+"""For how long a plan that ran spares the check from starting containers of its own."""
+
 
 class ContainedPool(Pool):
+    _trusted_until = 0.0
+
     @asynccontextmanager
     async def sandbox(self, image: str, network: str | None = None) -> AsyncIterator[ContainedSandbox]:
         site = Site(self._docker, self._start, self._owner, self._runtime, self.workspace_bytes)
@@ -19,11 +25,20 @@ class ContainedPool(Pool):
         try:
             await sandbox.open()
             yield sandbox
+            self._trusted_until = time.monotonic() + TRUST_SECONDS
+        except Exception:
+            self._trusted_until = 0
+            raise
         finally:
             await sandbox.close()
 
-    async def check(self) -> None:
-        """It starts no container: /health needs no key, and anyone could have one started."""
+    async def _try_a_plan(self) -> None:
+        if time.monotonic() >= self._trusted_until:
+            try:
+                return await super()._try_a_plan()
+            except SandboxUnavailableError:
+                self._trusted_until = 0
+                raise
         try:
             async with asyncio.timeout(CONTROL_SECONDS):
                 await self._docker.images.inspect(await self._tag(CORE_IMAGE))

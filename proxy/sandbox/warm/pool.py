@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from aiodocker import Docker
 
+from contracts.errors import SandboxUnavailableError
 from contracts.plan import CORE_IMAGE
 from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.pool import Duty, Pool
@@ -40,8 +41,16 @@ class WarmPool(Pool):
             if network:
                 container.stop()
 
-    async def check(self) -> None:
-        await (await self._container(CORE_IMAGE)).ready()
+    async def _try_a_plan(self) -> None:
+        """A container that cannot run it is replaced, unless that would cut other plans short."""
+        container = await self._container(CORE_IMAGE)
+        await container.ready()
+        try:
+            await super()._try_a_plan()
+        except SandboxUnavailableError:
+            if not container.users:
+                container.stop()
+            raise
 
     async def _container(self, image: str) -> WarmContainer:
         tag = await self._tag(image)
