@@ -1,6 +1,5 @@
-"""Who may call: by address, by origin and by key."""
+"""Who may call: by address and by origin."""
 
-import hashlib
 import hmac
 import ipaddress
 from collections.abc import Iterable
@@ -9,15 +8,12 @@ from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
 
-from contracts.jobs import Caller
-from proxy.api.forwarding import client_address, proxy_mark
+from proxy.api.forwarding import Client, proxy_mark
 from proxy.api.replies import RefusedError
 from proxy.settings import Settings
 from proxy.settings.server import AccessSettings
 
 METHODS = "GET, HEAD, POST, DELETE, OPTIONS"
-KEYLESS_ROUTES = frozenset({"health", "openapi", "reference", "playground", "playground_file"})
-"""By the name that each is added under."""
 
 
 @lru_cache(256)
@@ -28,6 +24,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost" or host.lower().endswith(".localhost")
 
 
+@lru_cache(256)
 def _host_of(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""
@@ -70,18 +67,18 @@ def cors_headers(request: web.Request, access: AccessSettings) -> dict[str, str]
     return headers
 
 
-def _check_address(request: web.Request, access: AccessSettings) -> None:
-    if not (address := client_address(request, access.trusted_proxies)):
+def _check_address(client: Client | None, access: AccessSettings) -> None:
+    if not client:
         message = "ALLOW_IP and DISALLOW_IP need the client's address. Have the proxy add it to X-Forwarded-For."
         raise RefusedError(403, "forbidden", message)
-    if address in access.disallow_ip or (access.allow_ip and address not in access.allow_ip):
-        raise RefusedError(403, "forbidden", f"{address} is shut out by ALLOW_IP or DISALLOW_IP")
+    if client.address in access.disallow_ip or (access.allow_ip and client.address not in access.allow_ip):
+        raise RefusedError(403, "forbidden", f"{client.text} is shut out by ALLOW_IP or DISALLOW_IP")
 
 
-def check_caller(request: web.Request, settings: Settings) -> None:
+def check_caller(request: web.Request, client: Client | None, settings: Settings) -> None:
     access = settings.access
     if access.allow_ip or access.disallow_ip:
-        _check_address(request, access)
+        _check_address(client, access)
     if access.faber_keys:
         return
     # With no key, any page that the operator visits could post a form here: that needs no
@@ -99,10 +96,6 @@ def check_caller(request: web.Request, settings: Settings) -> None:
         raise RefusedError(403, "forbidden", message)
 
 
-def needs_key(request: web.Request) -> bool:
-    return request.match_info.route.name not in KEYLESS_ROUTES
-
-
 def bearer(request: web.Request) -> str:
     """The Authorization header's key, which may be bare."""
     value = request.headers.get(hdrs.AUTHORIZATION, "").strip()
@@ -112,16 +105,3 @@ def bearer(request: web.Request) -> str:
 def matching_key(offered: Iterable[str | None], keys: Iterable[str]) -> str | None:
     candidates = [value.encode(errors="replace") for value in offered if value]
     return next((key for key in keys for value in candidates if hmac.compare_digest(key.encode(), value)), None)
-
-
-def caller_of(request: web.Request, key: str, access: AccessSettings) -> Caller:
-    """A key's label is its place in its setting, which tells nothing of the key."""
-    setting, keys = ("API_KEY", access.api_key) if key in access.api_key else ("AUTHN_TOKEN", access.authn_token)
-    client = client_address(request, access.trusted_proxies) or request.remote or ""
-    return Caller(cache_scope(key), f"{setting}#{keys.index(key) + 1}" if key else "", str(client))
-
-
-@lru_cache(256)
-def cache_scope(key: str) -> str:
-    """Stands for a caller's key where it is stored."""
-    return hashlib.sha256(key.encode()).hexdigest()[:32]

@@ -1,109 +1,84 @@
-"""The HTTP application: its routes, and what happens around every request."""
+"""The HTTP application: its dialects, served once for each class."""
 
 import asyncio
-import re
-import time
-import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
-from typing import Any
 
-import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from contracts.errors import SetupError
-from proxy.api import access, faber, judge0, operations
-from proxy.api.context import IN_VIEW, REQUEST_ID, SERVICE
-from proxy.api.faber import execute, files
+from contracts.plan import KIB
+from proxy.api import operations
+from proxy.api.admission.budget import Budget
+from proxy.api.admission.deadlines import Readers
+from proxy.api.admission.gate import Gate
+from proxy.api.context import IN_VIEW, SERVICE
+from proxy.api.faber.dialect import FABER
 from proxy.api.grading import routes as grading
-from proxy.api.judge0 import information, languages, submissions
+from proxy.api.judge0.dialect import JUDGE0
 from proxy.api.playground import routes as playground
 from proxy.api.reference import routes as reference
-from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
 from proxy.settings.classes import DEFAULT_CLASS
 
-log = structlog.get_logger()
-
-PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
-CLIENT_HUNG_UP = 499
+DIALECTS = (
+    FABER,
+    FABER._replace(routes=(*grading.routes, *operations.routes)),
+    JUDGE0,
+    JUDGE0._replace(routes=(*reference.routes, *playground.routes)),
+)
 MAX_LINE_BYTES = 65536
 """For the request line and for one header. Either may carry the tokens of a whole batch."""
+LINGER_SECONDS = 10
+"""How long the rest of a refused body is thrown away, so that a client which is still sending gets its reply."""
 
 
 def _base(service: Service) -> str:
     return "" if service.name == DEFAULT_CLASS else f"/classes/{service.name}"
 
 
-async def _answer(request: web.Request, handler: Handler, service: Service) -> web.StreamResponse:
-    settings = service.settings
-    is_faber = request.path.startswith(f"{_base(service)}{faber.BASE}/")
-    authenticate, refuse = (faber.authenticate, faber.refuse) if is_faber else (judge0.authenticate, judge0.refuse)
-    try:
-        if access.is_preflight(request):
-            return web.Response()
-        access.check_caller(request, settings)
-        authenticate(request, settings.access)
-        return await handler(request)
-    except Exception as error:
-        if not isinstance(error, EXPECTED):
-            log.exception("request_failed")
-        return refuse(refusal_of(error))
-
-
-@web.middleware
-async def _around(request: web.Request, handler: Handler) -> web.StreamResponse:
-    service = request.match_info.apps[-1][SERVICE]
-    request_id = request.headers.get("X-Request-Id", "")
-    if not PLAIN_ID.fullmatch(request_id):
-        request_id = str(uuid.uuid4())
-    request[REQUEST_ID] = request_id
-    structlog.contextvars.bind_contextvars(request_id=request_id)
-    started, status = time.perf_counter(), CLIENT_HUNG_UP
-    try:
-        reply = await _answer(request, handler, service)
-        reply.headers["X-Request-Id"] = request_id
-        reply.headers["X-Content-Type-Options"] = "nosniff"
-        reply.headers.update(access.cors_headers(request, service.settings.access))
-        status = reply.status
-        return reply
-    finally:
-        # The route's pattern and not the URL, which can hold a key, a token or source code.
-        resource = request.match_info.route.resource
-        milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        route = re.sub(r"\{(catalogue|suffix)\}", "", resource.canonical) if resource else None
-        note = partial(log.info, "request", method=request.method, route=route, status=status, ms=milliseconds)
-        asyncio.get_running_loop().call_soon(note)  # once the reply is on its way
-        if request.match_info.handler is execute.execute:
-            service.metrics.execute_responses.labels(status).inc()
-
-
-def _class_app(in_view: list[Service], **options: Any) -> web.Application:
-    app = web.Application(**options)
+def _class_app(in_view: list[Service]) -> web.Application:
+    app = web.Application()
     app[SERVICE], app[IN_VIEW] = in_view[0], in_view
-    app.add_routes([*execute.routes, *files.routes, *operations.routes, *grading.routes, *reference.routes])
-    app.add_routes([*submissions.routes, *languages.routes, *information.routes, *playground.routes])
+    app.add_routes(route for dialect in DIALECTS for route in dialect.routes)
     return app
 
 
-def make_app(services: list[Service]) -> web.Application:
-    """The first is the default class, at the root."""
-    root = _class_app(services, middlewares=[_around])
+def _make_app(services: list[Service]) -> web.Application:
+    server, metrics = services[0].settings.server, services[0].metrics
+    budget = Budget(server.inflight_max_bytes, server.inflight_wait_ms / 1000)
+    metrics.gauge("judgeport_inflight_bytes", "Room that requests hold, in all classes", budget.held)
+    metrics.gauge("judgeport_inflight_max_bytes", "INFLIGHT_MAX_BYTES", lambda: budget.total)
+    readers = Readers(server.client_timeout_ms / 1000, metrics.refusals.labels("reply_not_read").inc)
+    gates = {service: Gate(service, _base(service), DIALECTS, budget, readers) for service in services}
+
+    @web.middleware
+    async def admission(request: web.Request, handler: Handler) -> web.StreamResponse:
+        return await gates[request.match_info.apps[-1][SERVICE]].around(request, handler)
+
+    root = _class_app(services)
+    root.middlewares.append(admission)
+    root.cleanup_ctx.append(readers.watching)
     for service in services[1:]:
         root.add_subapp(_base(service), _class_app([service]))
     return root
 
 
 def runner_of(services: list[Service]) -> web.AppRunner:
+    """The first is the default class, at the root."""
+    client_seconds = services[0].settings.server.client_timeout_ms / 1000
     return web.AppRunner(
-        make_app(services),
+        _make_app(services),
         access_log=None,
         handler_cancellation=True,
         shutdown_timeout=1,
         max_line_size=MAX_LINE_BYTES,
         max_field_size=MAX_LINE_BYTES,
+        auto_decompress=False,  # or aiohttp would inflate a refused body in order to throw it away
+        read_bufsize=32 * KIB,
+        keepalive_timeout=client_seconds,  # runs until a request's headers are whole, the first one's too
+        lingering_time=min(LINGER_SECONDS, client_seconds),
     )
 
 

@@ -1,6 +1,8 @@
 """Whether a request came through a proxy, and from whom."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from aiohttp import HttpVersion10, hdrs, web
 
@@ -9,6 +11,13 @@ from proxy.settings.networks import Address, Networks, address_of
 PROXY_HEADERS = re.compile(r"forwarded|via|x-real-ip|x-forwarded-.*", re.IGNORECASE)
 WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([^:]*):\d+")
 MAX_HOPS = 32
+MAX_HOP_LENGTH = 100
+
+
+class Client(NamedTuple):
+    address: Address
+    text: str
+    is_trusted: bool
 
 
 def proxy_mark(request: web.Request) -> str | None:
@@ -21,22 +30,24 @@ def proxy_mark(request: web.Request) -> str | None:
     return None
 
 
-def _hop_address(hop: str) -> Address:
+@lru_cache(4096)
+def _client_at(hop: str, trusted: Networks) -> Client:
     match = WITH_PORT.fullmatch(hop)
-    return address_of(match[1] or match[2] or "" if match else hop)
+    address = address_of(match[1] or match[2] or "" if match else hop)
+    return Client(address, str(address), address in trusted)
 
 
-def client_address(request: web.Request, trusted: Networks) -> Address | None:
+def client_address(request: web.Request, trusted: Networks) -> Client | None:
     """The nearest hop that is not a trusted proxy: what is left of that is the client's own word.
     None if a trusted proxy does not say, or says what is no address."""
     lines = request.headers.getall(hdrs.X_FORWARDED_FOR, ())
     hops = ",".join(lines).rsplit(",", MAX_HOPS) if lines else []
     try:
-        address = address_of(request.remote or "")
-        if address in trusted and not hops and proxy_mark(request):
+        client = _client_at(request.remote or "", trusted)
+        if client.is_trusted and not hops and proxy_mark(request):
             return None
-        while hops and address in trusted:
-            address = _hop_address(hops.pop().strip())
+        while hops and client.is_trusted:
+            client = _client_at(hops.pop().strip()[:MAX_HOP_LENGTH], trusted)
     except ValueError:
         return None
-    return address
+    return client

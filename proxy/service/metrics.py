@@ -34,6 +34,7 @@ class Metrics:
         self.execute_seconds = Histogram(
             "faber_execute_duration_seconds", "Time to run an /execute request", buckets=SECONDS, registry=registry
         )
+        self.refusals = Counter("judgeport_refusals", "Requests that were refused", ["cause"], registry=registry)
         self.jobs = JobMetrics(limit_class, registry)
         submissions = Counter("judgeport_submissions", "Finished submissions", ["status"], registry=registry)
         self._submissions = {status: submissions.labels(status.description) for status in Status if status.finished}

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from contracts.plan import MIB
-from proxy.settings.kinds import LARGEST, SizeOrZero, comma_list, size_bytes, word_list
+from proxy.settings.kinds import LARGEST, Count, SizeOrZero, comma_list, size_bytes, word_list
 from proxy.settings.networks import Networks, network_list, network_list_or_none
 
 
@@ -25,6 +25,9 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
     database_url: str = ""
     log_format: Annotated[Literal["text", "json"], str.lower] = "text"
     shutdown_timeout_ms: Annotated[int, Meta(ge=0, le=LARGEST)] = 5000
+    client_timeout_ms: Annotated[int, Meta(ge=100, le=LARGEST)] = 65_000
+    inflight_max_bytes: Annotated[int, Meta(ge=MIB, le=LARGEST), size_bytes] = 512 * MIB
+    inflight_wait_ms: Count = 120_000
     step_cache_max_bytes: SizeOrZero = 512 * MIB
     workspace_max_bytes: Annotated[int, Meta(ge=MIB, le=LARGEST), size_bytes] = 128 * MIB
 
@@ -49,6 +52,7 @@ class AccessSettings(Struct, frozen=True, kw_only=True):
     allow_ip: Annotated[Networks, network_list] = Networks()
     disallow_ip: Annotated[Networks, network_list] = Networks()
     trusted_proxies: Annotated[Networks, network_list_or_none] = Networks(["127.0.0.0/8", "::1"])
+    rate_limit_per_minute: Annotated[int, Meta(ge=0, le=LARGEST)] = 0
 
     # Where only one of the two is set it guards both APIs, so setting a key never leaves one open.
     @property

@@ -1,5 +1,7 @@
 """POST /execute."""
 
+from functools import partial
+
 import msgspec
 from aiohttp import web
 from msgspec import UNSET
@@ -12,6 +14,7 @@ from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber import BASE, files, requests
 from proxy.api.jobs import executing
 from proxy.api.replies import json_reply
+from proxy.concurrency.threads import compute
 from proxy.jobs.execution import FOR_OUTCOMES
 from proxy.programs.verdicts import failure_of
 
@@ -55,19 +58,21 @@ async def execute(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     settings = service.settings.faber
     allowance = bodies.Allowance(settings.execute_body_limit_bytes, "EXECUTE_BODY_LIMIT_BYTES")
-    body = bodies.decode(await bodies.read(request, allowance), DECODER)
+    sent, slow = await bodies.read(request, allowance), bodies.is_large(request)
+    body = await compute(partial(bodies.decode, sent, DECODER), slow=slow)
+    del sent
     asked = ExecuteRequest(body) if isinstance(body, list) else body
     steps = requests.steps_of(asked, settings)
     ids = requests.file_ids(steps)
+    plan_with = partial(requests.execute_plan, asked, service.settings, caller=request[CALLER].key)
     # A faulty request is refused as such even when no slot is free. Uploads are read only within a slot.
-    plan = requests.execute_plan(asked, service.settings, dict.fromkeys(ids, b""), request[CALLER].key)
+    plan = await compute(partial(plan_with, dict.fromkeys(ids, b"")), slow=slow)
 
     async with executing(request, "execute", asked.user, lane=Lane.PROMPT) as execution:
         await execution.begin(plan.width)
         if ids:
-            found = await service.files.fetch(files.owner_of(request), ids)
-            uploads = {key: content for key, (_, content) in found.items()}
-            plan = requests.execute_plan(asked, service.settings, uploads, request[CALLER].key)
+            uploads = {key: content for key, (_, content) in (await files.fetch(request, ids)).items()}
+            plan = await compute(partial(plan_with, uploads), slow=slow)
         with service.metrics.execute_seconds.time():
             results = await execution.run(plan, FOR_OUTCOMES)
         failures = (failure_of(None, result) for step in results for result in step if not result.succeeded)

@@ -1,13 +1,15 @@
 """The file store's routes."""
 
 import re
+from collections.abc import Collection
+from functools import partial
 from urllib.parse import quote
 
 from aiohttp import hdrs, web
 
-from contracts.faber import FileListing
+from contracts.faber import FileListing, StoredFile
 from proxy.api import bodies
-from proxy.api.context import CALLER, SERVICE
+from proxy.api.context import CALLER, ROOM, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.replies import RefusedError, json_reply
 from proxy.store.files import NOBODY
@@ -20,6 +22,11 @@ MAX_LABEL = 255
 
 def owner_of(request: web.Request) -> str:
     return request[CALLER].key if request[CALLER].label else NOBODY
+
+
+async def fetch(request: web.Request, ids: Collection[str]) -> dict[str, tuple[StoredFile, bytes]]:
+    from_store = partial(request.app[SERVICE].files.fetch, owner_of(request), ids)
+    return await request[ROOM].load(from_store, lambda found: sum(details.size for details, _ in found.values()))
 
 
 def _label(text: str | None, default: str) -> str:
@@ -35,7 +42,7 @@ def _not_found() -> RefusedError:
 async def upload(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     allowance = bodies.Allowance(service.settings.faber.upload_file_limit_bytes, "UPLOAD_FILE_LIMIT_BYTES")
-    sent = [(part, content) async for part, content in bodies.parts(request, allowance) if part.name == "file"]
+    sent = [(part, content) for part, content in await bodies.parts(request, allowance) if part.name == "file"]
     if len(sent) != 1:
         raise RefusedError(400, "malformed_body", f"Expected one multipart field named `file`, got {len(sent)}")
     ((part, content),) = sent
@@ -53,7 +60,7 @@ async def listing(request: web.Request) -> web.Response:
 @routes.get(f"{BASE}/file/{{id}}")
 async def download(request: web.Request) -> web.Response:
     file_id = request.match_info["id"]
-    if not (found := (await request.app[SERVICE].files.fetch(owner_of(request), [file_id])).get(file_id)):
+    if not (found := (await fetch(request, [file_id])).get(file_id)):
         raise _not_found()
     details, content = found
     name = quote(details.filename, safe="")

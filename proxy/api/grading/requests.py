@@ -8,10 +8,10 @@ import msgspec
 from aiohttp import web
 
 from contracts.errors import InputError
-from contracts.grading import FunctionRequest, GradeRequest, ResolverRequest
+from contracts.grading import FunctionRequest, GradeRequest, ResolverRequest, StarterRequest
 from contracts.languages import Language
 from proxy.api import bodies
-from proxy.api.context import SERVICE
+from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber.requests import allowed_profile
 from proxy.api.grading import unknown_fields
 from proxy.api.jobs import executing
@@ -22,17 +22,28 @@ from proxy.grading.session import Session
 T = TypeVar("T")
 
 MAX_VALUES = 8_000_000
+"""For a function problem, whose values are built only in a child process."""
+VALUES_WEIGHT = 8
 VALUE_MARKS = (b",", b"[", b"{", rb"\u002", rb"\u005", rb"\u007")
 """What starts a value, as it is or escaped."""
 OTHER_NAMES = {"c++": "cpp", "c#": "csharp", "f#": "fsharp", "python3": "python", "js": "javascript", "golang": "go"}
 
 
+def _check_queue(request: web.Request, shape: type) -> None:
+    if shape is not StarterRequest:
+        request.app[SERVICE].scheduler.in_request.check_request(request[CALLER].key)
+
+
 async def read(request: web.Request, shape: type[T]) -> T:
+    """A request that the queue has no room for is refused unread, or else before it is decoded."""
     limit_bytes = request.app[SERVICE].settings.grading.grade_body_limit_bytes
-    body = await bodies.read(request, bodies.Allowance(limit_bytes, "GRADE_BODY_LIMIT_BYTES"))
+    weight, max_values = (VALUES_WEIGHT, MAX_VALUES) if shape is FunctionRequest else (3, bodies.MAX_VALUES)
+    _check_queue(request, shape)
+    body = await bodies.read(request, bodies.Allowance(limit_bytes, "GRADE_BODY_LIMIT_BYTES", weight))
+    _check_queue(request, shape)
     decoder = msgspec.json.Decoder(shape)
     try:
-        return await compute(lambda: bodies.decode(body, decoder, MAX_VALUES), slow=bodies.is_large(request))
+        return await compute(lambda: bodies.decode(body, decoder, max_values), slow=bodies.is_large(request))
     except InputError as error:
         raise InputError(unknown_fields.explained(str(error), shape)) from None
 

@@ -25,7 +25,7 @@ async def read(request: web.Request) -> Params:
     allowance = bodies.Allowance(settings_of(request).max_body_bytes, "MAX_BODY_BYTES")
     params: Params
     if request.content_type == "multipart/form-data":
-        params = {part.name or "": content async for part, content in bodies.parts(request, allowance)}
+        params = {part.name or "": content for part, content in await bodies.parts(request, allowance)}
     else:
         body, kind = await bodies.read(request, allowance), request.content_type
         params = await compute(lambda: _decode(body, kind), slow=bodies.is_large(request))
@@ -44,7 +44,7 @@ def _decode(body: bytes, content_type: str) -> Params:
             raise InputError(f"The form has more than {MAX_FORM_FIELDS} fields")
         pairs = (pair.partition(b"=") for pair in body.split(b"&"))
         return {_unquote(name).decode(errors="replace"): _unquote(value) for name, _, value in pairs}
-    sent = bodies.decode(body, DECODER) if body.strip() else {}
+    sent = bodies.decode(body, DECODER) if body and not body.isspace() else {}
     return sent if isinstance(sent, dict) else {}  # Rails finds no parameter in a bare array
 
 

@@ -1,21 +1,25 @@
 """Stored submissions as replies, with the fields that were asked for."""
 
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 
 import msgspec
 from aiohttp import web
 
 from contracts.judge0 import Record
 from contracts.judge0_wire import Paging
-from proxy.api.context import SERVICE
+from proxy.api.bodies import QUICK_BYTES
+from proxy.api.context import ROOM, SERVICE
 from proxy.api.judge0.params import Params, text_of
 from proxy.api.replies import RefusedError
 from proxy.concurrency.threads import compute
 from proxy.judge0 import fields
-from proxy.store.submissions import Parts
+from proxy.store.submissions import GROUP_BYTES, Parts
 
 Shown = dict[str, object]
 MAX_FIELD_NAMES = 100
+GROUP_TOKENS = 500
+QUICK_FIELDS = 2000
 DEFAULT_FIELDS = [name for name in fields.ALL if name in fields.DEFAULT]
 
 
@@ -34,12 +38,28 @@ def parts_for(names: list[str]) -> Parts:
     return Parts(submission=not fields.OF_SUBMISSION.isdisjoint(names), filesystem=fields.FILESYSTEM in names)
 
 
+def _size_of(record: Record) -> int:
+    result, sent = record.result, record.submission
+    large = [result.stdout, result.stderr, result.compile_output, *(record.filesystem or {}).values()]
+    if sent:
+        large += sent.source_code, sent.stdin, sent.expected_output, sent.additional_files
+    return sum(map(len, filter(None, large)))
+
+
+def _size_of_all(records: dict[str, Record]) -> int:
+    return sum(map(_size_of, records.values()))
+
+
+async def find(request: web.Request, tokens: Sequence[str], parts: Parts) -> dict[str, Record]:
+    return await request[ROOM].load(partial(request.app[SERVICE].submissions.find, tokens, parts), _size_of_all)
+
+
 async def _shown(request: web.Request, records: Sequence[Record], names: list[str], encoded: bool) -> list[Shown]:
     def show() -> list[Shown]:
         return [fields.show(record, names, encoded, request.app[SERVICE].judge.zip_of) for record in records]
 
-    has_zip = "additional_files" in names and any(r.submission and r.submission.additional_files for r in records)
-    return await compute(show, slow=has_zip or fields.FILESYSTEM in names)
+    large = len(records) * len(names) > QUICK_FIELDS or sum(map(_size_of, records)) > QUICK_BYTES
+    return await compute(show, slow=large or fields.FILESYSTEM in names)
 
 
 async def one(request: web.Request, record: Record, names: list[str], encoded: bool) -> Shown:
@@ -50,14 +70,21 @@ async def many(
     request: web.Request, tokens: Sequence[str], names: list[str], encoded: bool, meta: Paging | None = None
 ) -> web.Response:
     """An unknown token is a null. A large reply is sent a group at a time, and is never whole in memory."""
-    store, parts = request.app[SERVICE].submissions, parts_for(names)
-    small = await store.find_small(tokens, parts)
+    store, parts, room = request.app[SERVICE].submissions, parts_for(names), request[ROOM]
+    few = len(tokens) <= GROUP_TOKENS
+    small = await room.load(partial(store.find_small, tokens, parts), _size_of_all) if few else {}
     all_small = small.keys() >= set(tokens)  # as with nearly every poll, which so costs one query
-    groups = [list(tokens)] if all_small else await store.in_groups(tokens, parts)
+    groups = [list(tokens)]
+    if not all_small:
+        small.clear()
+        slices = (tokens[at : at + GROUP_TOKENS] for at in range(0, len(tokens), GROUP_TOKENS))
+        groups = [group for some in slices for group in await store.in_groups(some, parts)]
+    if len(groups) > 1:
+        await room.for_loads(GROUP_BYTES)
 
     async def pieces() -> AsyncIterator[bytes]:
         for number, group in enumerate(groups):
-            found = small if all_small else await store.find(group, parts)
+            found = small if all_small else await find(request, group, parts)
             shown = dict(zip(found, await _shown(request, list(found.values()), names, encoded), strict=True))
             yield b"," if number else b'{"submissions":['
             yield msgspec.json.encode([shown.get(token) for token in group])[1:-1]

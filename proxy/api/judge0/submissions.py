@@ -13,7 +13,7 @@ from contracts.jobs import Job, Lane
 from contracts.judge0 import Record, Submission
 from contracts.judge0_wire import FieldErrors, Paging, Token
 from proxy.api import bodies, judge0
-from proxy.api.context import CALLER, SERVICE
+from proxy.api.context import CALLER, RATES, SERVICE
 from proxy.api.jobs import user_of
 from proxy.api.judge0 import params as parameters
 from proxy.api.judge0 import path, showing
@@ -29,6 +29,7 @@ routes = web.RouteTableDef()
 
 ONE = path("submissions/{token:[^/.]+}")
 MAX_PER_PAGE = 10_000
+QUICK_SUBMISSIONS = 50
 
 
 def _bad_request(message: str) -> RefusedError:
@@ -59,7 +60,8 @@ async def _validate(
         checked = (Validation(service, extra, each, encoded) for each in attributes)
         return [each.errors or each.submission(request[CALLER].key, keep_executables) for each in checked]
 
-    slow = bodies.is_large(request) or any(each.get("additional_files") for each in attributes)
+    slow = bodies.is_large(request) or len(attributes) > QUICK_SUBMISSIONS
+    slow = slow or any(each.get("additional_files") for each in attributes)
     return await compute(validate, slow=slow)
 
 
@@ -84,14 +86,18 @@ async def create(request: web.Request) -> web.Response:
     (submission,) = await _validate(request, params, [params], fields.FILESYSTEM in names)
     if not isinstance(submission, Submission):
         return json_reply(submission, 422)
-    news = _jobs(request, [(params.get("user"), submission)], Lane.AWAITED if wait else Lane.BACKGROUND)
-    entry = news[0].entry
+    lane, encoded = Lane.AWAITED if wait else Lane.BACKGROUND, parameters.flag(params, "base64_encoded")
+    user = params.get("user")
+    del params  # this and the submission may be large, and the wait long
+    news = await compute(partial(_jobs, request, [(user, submission)], lane), slow=bodies.is_large(request))
+    entry, kept = news[0].entry, submission if showing.parts_for(names).submission else None
+    del submission
     async with service.drain.work():
         if not wait:
             await service.queue.submit(news)
             return json_reply(Token(entry.job.id), 201)
-        record = record_of(entry, await service.queue.submit_and_wait(news.pop()), submission)
-    shown = await showing.one(request, record, names, parameters.flag(params, "base64_encoded"))
+        record = record_of(entry, await service.queue.submit_and_wait(news.pop()), kept)
+    shown = await showing.one(request, record, names, encoded)
     # Judge0 answers text that is not ASCII with the token, asked for or not, so that the client
     # can read the exact bytes in base64. That way stays open.
     if any(isinstance(value, str) and not value.isascii() for value in shown.values()):
@@ -115,6 +121,7 @@ async def create_batch(request: web.Request) -> web.Response:
     news = await compute(partial(_jobs, request, valid, Lane.BACKGROUND), slow=bodies.is_large(request))
     async with service.drain.work():
         await service.queue.submit(news)
+    request[RATES].count(request[CALLER], time.monotonic(), len(news) - 1)
     tokens = (new.entry.job.id for new in news)
     return json_reply([Token(next(tokens)) if isinstance(each, Submission) else each for each in checked], 201)
 
@@ -131,7 +138,7 @@ async def read_batch(request: web.Request) -> web.Response:
 
 async def _find(request: web.Request, names: list[str]) -> Record:
     token = request.match_info["token"].lower()
-    if not (record := (await request.app[SERVICE].submissions.find([token], showing.parts_for(names))).get(token)):
+    if not (record := (await showing.find(request, [token], showing.parts_for(names))).get(token)):
         raise web.HTTPNotFound
     return record
 

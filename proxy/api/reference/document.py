@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from proxy.api.access import KEYLESS_ROUTES
+from proxy.api.admission.callers import KEYLESS_ROUTES
 from proxy.api.operations import VERSION
 from proxy.api.reference.faber import FABER, GRADING, OPERATIONS
 from proxy.api.reference.judge0 import JUDGE0

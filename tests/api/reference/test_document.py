@@ -2,14 +2,14 @@
 
 import html
 import re
-from types import SimpleNamespace
 
 import jsonschema_rs
 import pytest
 import schemathesis
+from aiohttp import web
 
 from contracts.judge0_wire import SubmissionReply
-from proxy.api.app import make_app
+from proxy.api.app import DIALECTS
 from proxy.api.reference.document import document_of
 from proxy.api.reference.page import page_of
 from proxy.judge0 import fields
@@ -32,7 +32,7 @@ def check(name, value):
 def test_the_document_has_exactly_the_routes_of_the_application():
     served = {
         (route.method, re.sub(r"\{(catalogue|suffix)\}", "", route.resource.canonical))
-        for route in make_app([SimpleNamespace()]).router.routes()
+        for route in web.Application().add_routes(route for dialect in DIALECTS for route in dialect.routes)
         if route.method != "HEAD" and not (route.name or "").startswith("playground")
     }
     assert served == set(OPERATIONS)

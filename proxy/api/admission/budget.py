@@ -1,0 +1,137 @@
+"""INFLIGHT_MAX_BYTES: room for the bodies, their decoded forms and the replies that the process holds.
+
+Small bodies, large bodies and replies each have a part, so that none waits behind another. Whoever has room for a
+reply never waits for more of anything here, so nothing can deadlock.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from contracts.plan import KIB
+from proxy.api.replies import RefusedError
+from proxy.concurrency.line import Line, Ticket
+from proxy.jobs.drain import Drain
+
+T = TypeVar("T")
+
+SMALL_BYTES = 128 * KIB
+"""A body or a reply of no more than this costs about what its connection's buffers do."""
+RESULT_BYTES = 32 * KIB
+"""Reserved with each body, for its job and a usual result."""
+WAITER_BYTES = 512 * KIB
+"""What has been read of a large body by the time that it waits."""
+COPIES_OF_LOADED = 3
+"""As the store gives it, as it is shown, and encoded."""
+
+
+class _Part(Line):
+    def __init__(self, total: int) -> None:
+        super().__init__(self._may_enter)
+        self.total = total
+
+    def _may_enter(self, held: Sequence[int], amount: int) -> bool:
+        """One request may overdraw the part, if its owner has nothing in it. So no owner can shut out another."""
+        of_all, of_owner, _ = held
+        return of_all + amount <= self.total or (not of_owner and of_all <= self.total)
+
+    def ask(self, owner: str, size: int, on_turn: Callable[[Ticket], object] = id) -> Ticket:
+        """An owner's requests of like sizes take one turn between them. One that is too large takes the whole part."""
+        return self.join((owner, str(size.bit_length() // 2)), min(size, self.total), on_turn)
+
+    def resize(self, ticket: Ticket, size: int) -> None:
+        """At once, whether or not it fits."""
+        self._settle(ticket, held=size, leaving=False)
+        self._serve()
+
+
+class Budget:
+    def __init__(self, total: int, wait_seconds: float) -> None:
+        self.total = total
+        self.wait_seconds = wait_seconds
+        self.small, self.large, self.replies = _Part(total // 4), _Part(total // 2), _Part(total // 4)
+        self.waiting: Counter[str] = Counter()
+        """The bytes that requests which wait have in their buffers, by owner."""
+
+    def held(self) -> int:
+        return self.small.held + self.large.held + self.replies.held
+
+    def exhausted(self) -> RefusedError:
+        message = f"The server holds all that it may of other requests: INFLIGHT_MAX_BYTES is {self.total}"
+        return RefusedError(503, "memory_exhausted", message)
+
+
+class Room:
+    """What one request holds, until its reply is sent."""
+
+    __slots__ = ("_budget", "_drain", "_owner", "_tickets")
+
+    def __init__(self, budget: Budget, owner: str, drain: Drain) -> None:
+        self._budget = budget
+        self._owner = owner
+        self._drain = drain
+        self._tickets: dict[_Part, Ticket] = {}
+
+    def leave(self) -> None:
+        for part, ticket in self._tickets.items():
+            part.leave(ticket)
+
+    async def for_body(self, size: int, weight: int) -> None:
+        """`weight` is the most bytes that the route holds for each byte of body. A second call corrects the size."""
+        budget, amount = self._budget, RESULT_BYTES + size * weight
+        part = budget.small if size <= SMALL_BYTES else budget.large
+        if ticket := self._tickets.get(part):
+            part.resize(ticket, min(amount, part.total))
+        elif not self._ask(part, amount):
+            await self._wait(part, min(size, WAITER_BYTES))
+
+    async def load(self, fetch: Callable[[], Awaitable[T]], size_of: Callable[[T], int]) -> T:
+        """Stored data. If it proves large and there is no room, it is dropped, and fetched again in its turn."""
+        found, part = await fetch(), self._budget.replies
+        if (size := size_of(found)) <= SMALL_BYTES:
+            return found
+        if ticket := self._tickets.get(part):
+            part.resize(ticket, min(size * COPIES_OF_LOADED, part.total))
+        elif not self._ask(part, size * COPIES_OF_LOADED):
+            del found
+            await self._wait(part)
+            return await fetch()
+        return found
+
+    async def for_loads(self, size: int) -> None:
+        """For a reply in pieces of about this size, which cannot be refused once it has begun."""
+        part = self._budget.replies
+        if part not in self._tickets and not self._ask(part, size * COPIES_OF_LOADED):
+            await self._wait(part)
+
+    def for_reply(self, size: int) -> None:
+        """One that outgrew its room is in memory already, so it cannot wait. It is counted, and is refused only if
+        replies that are still unread, its owner's among them, take the whole budget."""
+        budget, part = self._budget, self._budget.replies
+        if size <= SMALL_BYTES or size <= sum(ticket.held for ticket in self._tickets.values()):
+            return
+        if part not in self._tickets:
+            self._ask(part, size)
+        ticket = self._tickets[part]
+        if part.held + size > budget.total and ticket.groups[1].held > ticket.held:
+            raise budget.exhausted()
+        part.resize(ticket, size)
+
+    def _ask(self, part: _Part, amount: int) -> bool:
+        self._tickets[part] = ticket = part.ask(self._owner, amount)
+        return bool(ticket.held)
+
+    async def _wait(self, part: _Part, buffered: int = 0) -> None:
+        budget, turn = self._budget, asyncio.Event()
+        if budget.waiting[self._owner] and budget.waiting.total() + buffered > budget.total:
+            raise budget.exhausted()
+        self._tickets[part].on_turn = lambda _: turn.set()
+        budget.waiting[self._owner] += RESULT_BYTES + buffered
+        try:
+            async with self._drain.work(), asyncio.timeout(budget.wait_seconds):
+                await turn.wait()
+        except TimeoutError:
+            raise budget.exhausted() from None
+        finally:
+            budget.waiting -= Counter({self._owner: RESULT_BYTES + buffered})
