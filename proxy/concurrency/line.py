@@ -50,7 +50,8 @@ class Line:
 
     @classmethod
     def of(cls, total: int) -> "Line":
-        return cls(lambda held, amount: held[0] + amount <= total)
+        """A ticket for more than the total goes alone."""
+        return cls(lambda held, amount: not held[0] or held[0] + amount <= total)
 
     @property
     def held(self) -> int:

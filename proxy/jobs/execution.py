@@ -79,7 +79,7 @@ class Execution:
         share.check_request(key)
         share.waiting[key] += 1
         try:
-            self._at_the_end.callback(share.door.leave, await share.door.wait(self.job.place))
+            self._at_the_end.callback(share.door.leave, await self._wait(share.door, 1))
             await self.take_slots()
         finally:
             share.waiting[key] -= 1

@@ -2,8 +2,8 @@
 
 import asyncio
 import contextvars
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -26,6 +26,7 @@ T = TypeVar("T")
 MAX_ATTEMPTS = 5
 KEPT_BYTES = 4096
 """Work this small waits in memory too, which saves reading it back."""
+QUICK_SECONDS = 0.1
 GONE = "The submission is no longer in the database"
 UNEXPECTED = "Internal error. The server's log has it."
 Told = Ending | Exception | None
@@ -130,12 +131,20 @@ class Queue:
         del self._begun[task]
         self._share.door.leave(ticket)
 
-    async def _claim(self, entry: Entry) -> None:
-        """Only the status shown and the count of crashes depend on it, so new work does not wait for the disk."""
+    @asynccontextmanager
+    async def _claimed(self, entry: Entry) -> AsyncIterator[None]:
+        """Only the status shown and the count of crashes depend on a claim. So a new job does not wait for it,
+        and one that is quick needs none."""
         self._share.waiting[entry.job.caller.key] -= 1
-        claim = self._store.claim(entry)
         if entry.work is None:
-            await asyncio.wait([claim])
+            await asyncio.wait([self._store.claim(entry)])
+            yield
+        else:
+            claim = asyncio.get_running_loop().call_later(QUICK_SECONDS, self._store.claim, entry)
+            try:
+                yield
+            finally:
+                claim.cancel()
 
     async def _see_through(self, entry: Entry) -> None:
         token, kind = entry.job.id, self._kinds[entry.job.kind]
@@ -143,8 +152,8 @@ class Queue:
         with self._execution_of(entry.job, self._share) as execution:
             await execution.take_slots()
             try:
-                await self._claim(entry)
-                ending = await self._finish(entry, await self._perform(entry, execution))
+                async with self._claimed(entry):
+                    ending = await self._finish(entry, await self._perform(entry, execution))
             except Exception as error:
                 known = isinstance(error, SandboxUnavailableError | InputError)
                 log.error("submission_failed", cause=str(error) if known else None, exc_info=not known)

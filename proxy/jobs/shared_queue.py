@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import structlog
@@ -86,6 +86,7 @@ class SharedQueue(Queue):
         self._share.check_stored(key, len(news))
         self._share.waiting[key] += len(news)
         await self._store.add(news)
+        self._worth_a_look.set()
 
     async def _ending_of(self, token: str) -> Ending:
         while True:
@@ -108,8 +109,10 @@ class SharedQueue(Queue):
                 self._worth_a_look.set()
             self._tell(subject, None)
 
-    async def _claim(self, entry: Entry) -> None:
+    @asynccontextmanager
+    async def _claimed(self, entry: Entry) -> AsyncIterator[None]:
         """It was claimed as it was found."""
+        yield
 
     def _ended(self, ticket: Ticket, task: asyncio.Task[None]) -> None:
         super()._ended(ticket, task)

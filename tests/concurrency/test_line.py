@@ -75,3 +75,10 @@ async def test_one_who_is_cancelled_takes_nothing_away(served):
     line.leave(holder)
     line.leave(await second)
     assert (first.cancelled(), line.held) == (True, 0)
+
+
+def test_a_ticket_for_more_than_there_is_goes_alone():
+    line, served = Line.of(2), []
+    tickets = [line.join([], amount, served.append) for amount in (1, 5, 1)]
+    line.leave(tickets[0])
+    assert served == tickets[:2]

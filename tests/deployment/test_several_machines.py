@@ -11,8 +11,21 @@ import pytest
 from proxy.store.roster import SILENT_SECONDS
 from proxy.store.shared_jobs import CHANNEL
 from tests.sandbox.inspector import Inspector, Waiter
-from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, finished, listening, read, run, submit, until
+from tests.support.judge0 import (
+    ACCEPTED,
+    PATIENT,
+    PROCESSING,
+    code,
+    finished,
+    listening,
+    project,
+    read,
+    run,
+    submit,
+    until,
+)
 from tests.support.server import JUDGEPORT, environment, eventually
+from tests.support.store import sql
 
 pytestmark = pytest.mark.all
 WORKER = (JUDGEPORT, "worker")
@@ -224,3 +237,28 @@ async def test_db_copy_moves_a_store_whole(serve, postgresql, docker):
     async with new.http.get(f"/api/v1/file/{file_id}") as reply:
         assert await reply.read() == b"\0\xff"
     assert (await new.call("GET", "/statistics"))["submissions"]["total"] == 2
+
+
+async def test_a_submission_costs_no_count_of_the_queue(serve, postgresql):
+    url = postgresql.new_database()
+    server = await serve(DATABASE_URL=f"{url}?options=-c%20log_statement%3Dall", COUNT=1, SHUTDOWN_TIMEOUT_MS=0)
+    before = len(postgresql.log())
+    await asyncio.gather(*(submit(server, code("sleep 5")) for _ in range(300)))
+    statements = postgresql.log()[before:]
+    assert statements.count("INSERT INTO judgeport_jobs") == 300
+    assert statements.count("count(") < 100
+
+
+async def test_a_multi_file_program_is_left_to_a_worker_that_has_its_image(serve, postgresql, tmp_path):
+    (tmp_path / "lua.toml").write_text("[image]\nprepare = 'exit 1'\n")
+    shared = {"DATABASE_URL": postgresql.new_database()}
+    server = await serve(COUNT=0, **shared)
+    token = await submit(server, project({"run": "lua -e 'print(1)'"}))
+    await serve(command=WORKER, LANGUAGES_DIR=tmp_path, **shared)
+
+    async def passed_on():
+        return sql(server, "SELECT image, status_id, attempts FROM judgeport_jobs") == [("lua", 1, 0)]
+
+    await eventually(passed_on)
+    await serve(command=WORKER, **shared)
+    assert (await finished(server, [token]))[0]["stdout"] == "1\n"

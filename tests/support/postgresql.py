@@ -38,6 +38,9 @@ class PostgreSQL:
         options = f"-h 127.0.0.1 -p {self.port} -k {self._directory}"
         self._run("pg_ctl", "start", "--timeout=300", "--log", f"{self._directory}/log", "--options", options)
 
+    def log(self):
+        return Path(self._directory, "log").read_text()
+
     def crash(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
 
