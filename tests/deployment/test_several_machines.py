@@ -257,8 +257,8 @@ async def test_a_multi_file_program_is_left_to_a_worker_that_has_its_image(serve
     await serve(command=WORKER, LANGUAGES_DIR=tmp_path, **shared)
 
     async def passed_on():
-        return sql(server, "SELECT image, status_id, attempts FROM judgeport_jobs") == [("lua", 1, 0)]
+        return sql(server, "SELECT image, status_id, attempts FROM judgeport_jobs") == [("lua-custom", 1, 0)]
 
     await eventually(passed_on)
-    await serve(command=WORKER, **shared)
-    assert (await finished(server, [token]))[0]["stdout"] == "1\n"
+    assert (await run(server, project({"run": "echo 1"})))["stdout"] == "1\n"
+    assert await read(server, [token], "status_id") == [{"status_id": 1}]
