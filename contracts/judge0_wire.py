@@ -73,31 +73,21 @@ class LanguageDetails(ListedLanguage, frozen=True):
 
 
 class SubmissionReply(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """It has the fields that `fields` names. By default they are the first eight here."""
+    """It has the fields that `fields` names, in this order, which is Judge0's. `*` names all but the last three. The
+    default is `stdout`, `time`, `memory`, `stderr`, `token`, `compile_output`, `message` and `status`."""
 
+    source_code: Content | UnsetType | None = UNSET
+    language_id: int | UnsetType = UNSET
+    stdin: Content | UnsetType | None = UNSET
+    expected_output: Content | UnsetType | None = UNSET
     stdout: Content | UnsetType | None = UNSET
+    status_id: Status | UnsetType = UNSET
+    created_at: Timestamp | UnsetType = UNSET
+    finished_at: Timestamp | UnsetType | None = UNSET
     time: Decimal | UnsetType | None = UNSET
     memory: Kilobytes | UnsetType | None = UNSET
     stderr: Content | UnsetType | None = UNSET
     token: str | UnsetType = UNSET
-    compile_output: Content | UnsetType | None = UNSET
-    message: Content | UnsetType | None = UNSET
-    status: StatusReply | UnsetType = UNSET
-    status_id: Status | UnsetType = UNSET
-    exit_code: int | UnsetType | None = UNSET
-    exit_signal: int | UnsetType | None = UNSET
-    wall_time: Decimal | UnsetType | None = UNSET
-    created_at: Timestamp | UnsetType = UNSET
-    finished_at: Timestamp | UnsetType | None = UNSET
-    language: LanguageName | UnsetType = UNSET
-    language_id: int | UnsetType = UNSET
-    source_code: Content | UnsetType | None = UNSET
-    stdin: Content | UnsetType | None = UNSET
-    expected_output: Content | UnsetType | None = UNSET
-    additional_files: Zip | UnsetType | None = UNSET
-    compiler_options: str | UnsetType | None = UNSET
-    command_line_arguments: str | UnsetType | None = UNSET
-    callback_url: str | UnsetType | None = UNSET
     number_of_runs: int | UnsetType = UNSET
     cpu_time_limit: Decimal | UnsetType = UNSET
     cpu_extra_time: Decimal | UnsetType = UNSET
@@ -105,11 +95,22 @@ class SubmissionReply(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     memory_limit: Kilobytes | UnsetType = UNSET
     stack_limit: Kilobytes | UnsetType = UNSET
     max_processes_and_or_threads: int | UnsetType = UNSET
-    max_file_size: Kilobytes | UnsetType = UNSET
     enable_per_process_and_thread_time_limit: bool | UnsetType = UNSET
     enable_per_process_and_thread_memory_limit: bool | UnsetType = UNSET
+    max_file_size: Kilobytes | UnsetType = UNSET
+    compile_output: Content | UnsetType | None = UNSET
+    exit_code: int | UnsetType | None = UNSET
+    exit_signal: int | UnsetType | None = UNSET
+    message: Content | UnsetType | None = UNSET
+    wall_time: Decimal | UnsetType | None = UNSET
+    compiler_options: str | UnsetType | None = UNSET
+    command_line_arguments: str | UnsetType | None = UNSET
     redirect_stderr_to_stdout: bool | UnsetType = UNSET
+    callback_url: str | UnsetType | None = UNSET
+    additional_files: Zip | UnsetType | None = UNSET
     enable_network: bool | UnsetType = UNSET
+    status: StatusReply | UnsetType = UNSET
+    language: LanguageName | UnsetType = UNSET
     post_execution_filesystem: Zip | UnsetType | None = UNSET
     left_out: LeftOut | UnsetType | None = UNSET
     callback_status: str | UnsetType | None = UNSET

@@ -20,11 +20,14 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The file's name without its suffix; the grading API knows the language by it."""
     name: Annotated[str, Meta(min_length=1)]
     title: str = ""
+    aliases: tuple[str, ...] = ()
     ids: tuple[int, ...] = ()
     extra_ids: tuple[int, ...] = ()
     image: str = CORE_IMAGE
     kind: Literal["source", "java", "text", "executable", "project"] = "source"
     source_file: str | None = None
+    extensions: tuple[str, ...] = ()
+    """Beside that of `source_file`."""
     prelude: str = ""
     compile: str | None = None
     contest_options: str = ""

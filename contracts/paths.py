@@ -1,6 +1,6 @@
 """What a path in a workspace may be."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 
 from contracts.errors import InputError
@@ -8,6 +8,10 @@ from contracts.errors import InputError
 MAX_PATH_BYTES = 1024
 MAX_NAME_BYTES = 255
 MAX_DEPTH = 64
+MAX_ENTRIES = 19_999
+"""The files and folders that a workspace holds."""
+BESIDE_A_PROGRAM = 9
+"""Those of them that are kept for a source, its harness and what they compile to."""
 
 
 def workspace_path(path: str) -> str:
@@ -15,22 +19,37 @@ def workspace_path(path: str) -> str:
     if len(path.encode()) > MAX_PATH_BYTES:
         raise InputError(f"the path {path[:40]!r}... is longer than {MAX_PATH_BYTES} bytes")
     parts = [part for part in path.split("/") if part not in ("", ".")]
-    faults = {
-        "is absolute": path.startswith("/"),
-        "is empty, or names a folder": not parts or path.endswith("/"),
-        "has '..' in it": ".." in parts,
-        "has a NUL in it": "\0" in path,
-        f"is more than {MAX_DEPTH} folders deep": len(parts) > MAX_DEPTH,
-        f"has a name longer than {MAX_NAME_BYTES} bytes": any(len(p.encode()) > MAX_NAME_BYTES for p in parts),
-    }
-    for fault, found in faults.items():
-        if found:
-            raise InputError(f"the path {path!r} {fault}")
-    return "/".join(parts)
+    if path.startswith("/"):
+        fault = "is absolute"
+    elif not parts or path.endswith("/"):
+        fault = "is empty, or names a folder"
+    elif ".." in parts:
+        fault = "has '..' in it"
+    elif "\0" in path:
+        fault = "has a NUL in it"
+    elif len(parts) > MAX_DEPTH:
+        fault = f"is more than {MAX_DEPTH} folders deep"
+    elif max(map(len, path.encode().split(b"/"))) > MAX_NAME_BYTES:
+        fault = f"has a name longer than {MAX_NAME_BYTES} bytes"
+    else:
+        return "/".join(parts)
+    raise InputError(f"the path {path!r} {fault}")
 
 
-def check_distinct(paths: Collection[str]) -> None:
+def check_count(paths: Iterable[str], most: int = MAX_ENTRIES) -> None:
+    """Raises InputError if these plain paths make more files and folders than a workspace holds."""
+    entries: set[str] = set()
+    for path in paths:
+        while path and path not in entries:
+            entries.add(path)
+            path = path.rpartition("/")[0]
+        if len(entries) > most:
+            raise InputError(f"has more than {most} files and folders, which is all that a workspace has room for")
+
+
+def check_distinct(paths: Collection[str], most: int = MAX_ENTRIES - BESIDE_A_PROGRAM) -> None:
     """Raises InputError unless files can exist at all of these plain paths at once."""
+    check_count(paths, most)
     # Sorted with a slash at the end, a folder comes straight before the first path in it.
     for first, second in pairwise(sorted(f"{path}/" for path in paths)):
         if second.startswith(first):

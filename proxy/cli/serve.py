@@ -2,6 +2,7 @@
 
 import gc
 import resource
+import sys
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def serve(
     with suppress(ValueError, OSError):  # each waiting client holds a descriptor
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    sys.setswitchinterval(0.001)  # beside a busy thread, the event loop waits this long after each system call
     terminal.run(_serve(classes, data_dir))
 
 

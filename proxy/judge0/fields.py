@@ -6,17 +6,13 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from contracts.judge0 import LeftOut, Record, Result, Status, Submission
-from contracts.judge0_wire import LanguageName, StatusReply
+from contracts.judge0_wire import LanguageName, StatusReply, SubmissionReply
 
-ALL = """source_code language_id stdin expected_output stdout status_id created_at finished_at time memory stderr
-    token number_of_runs cpu_time_limit cpu_extra_time wall_time_limit memory_limit stack_limit
-    max_processes_and_or_threads enable_per_process_and_thread_time_limit enable_per_process_and_thread_memory_limit
-    max_file_size compile_output exit_code exit_signal message wall_time compiler_options command_line_arguments
-    redirect_stderr_to_stdout callback_url additional_files enable_network status language""".split()
-"""What `fields=*` gives, in Judge0's order. One key more would crash the official SDK."""
+KNOWN = SubmissionReply.__struct_fields__
 FILESYSTEM = "post_execution_filesystem"
 LEFT_OUT = "left_out"
-BY_NAME_ONLY = (FILESYSTEM, LEFT_OUT, "callback_status")
+ALL = KNOWN[: KNOWN.index(FILESYSTEM)]
+"""What `fields=*` gives. One key more would crash the official SDK."""
 MOST_IN_MESSAGE = 20
 DEFAULT = ("stdout", "time", "memory", "stderr", "token", "compile_output", "message", "status")
 OF_SUBMISSION = frozenset({*Submission.__struct_fields__, "language", FILESYSTEM})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import PurePath
 
 from contracts.errors import InputError
 from contracts.languages import Language
@@ -10,9 +11,29 @@ from proxy.sandbox.images.inventory import Images
 NOT_SERVED = {47: "FreeBASIC (id 47) is not served: neither Debian nor conda-forge has it"}
 
 
-class Catalogue:
-    def __init__(self, languages: Mapping[str, Language], images: Images) -> None:
+class Names:
+    """What people call languages. A key wins over an alias or an id, and otherwise a later file over an earlier."""
+
+    def __init__(self, languages: Mapping[str, Language]) -> None:
         self.by_key = languages
+        others = {str(name).lower(): each for each in languages.values() for name in (*each.aliases, *each.ids)}
+        self._by_name = {**others, **languages}
+
+    def named(self, name: str | int) -> Language | None:
+        """By its key, an alias or Judge0's id, in any letter case."""
+        return self._by_name.get(str(name).strip().lower())
+
+    def with_extension(self, extension: str) -> list[Language]:
+        def extensions(language: Language) -> set[str]:
+            own = PurePath(language.source_file or "").suffix
+            return {each.lower().removeprefix(".") for each in (own, *language.extensions) if each}
+
+        return [each for each in self.by_key.values() if extension.lower().removeprefix(".") in extensions(each)]
+
+
+class Catalogue(Names):
+    def __init__(self, languages: Mapping[str, Language], images: Images) -> None:
+        super().__init__(languages)
         self.elsewhere: Mapping[str, Mapping[str, str]] = {}
         """The images that other machines' workers have, with their tools' versions."""
         self._images = images

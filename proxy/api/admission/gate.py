@@ -18,9 +18,9 @@ from proxy.api.admission.budget import SMALL_BYTES, Budget, Room
 from proxy.api.admission.callers import Callers
 from proxy.api.admission.deadlines import Readers
 from proxy.api.admission.dialect import Dialect
-from proxy.api.forwarding import client_address
 from proxy.api.admission.rates import Rates
 from proxy.api.context import CALLER, RATES, REQUEST_ID, ROOM
+from proxy.api.forwarding import client_address
 from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
 

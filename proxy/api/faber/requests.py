@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from contracts.errors import InputError, naming
 from contracts.faber import Blob, ExecuteRequest, TaskRequest
-from contracts.paths import MAX_NAME_BYTES, check_distinct, workspace_path
+from contracts.paths import MAX_ENTRIES, MAX_NAME_BYTES, check_count, check_distinct, workspace_path
 from contracts.plan import KIB, MIB, File, Limits, Plan, Profile, Task
 from proxy.api.replies import RefusedError
 from proxy.settings import Settings
@@ -104,7 +104,7 @@ def _task(task: TaskRequest, at: str, settings: Settings, limits: Limits, upload
                 File(workspace_path(path), _content(content, uploads, f"{at}.files"))
                 for path, content in sorted(task.files.items())
             )
-            check_distinct([file.path for file in files])
+            check_distinct([file.path for file in files], MAX_ENTRIES)
     if task.outputs:
         with naming(f"{at}.outputs"):
             outputs = tuple(dict.fromkeys(map(workspace_path, task.outputs)))
@@ -134,6 +134,8 @@ def execute_plan(request: ExecuteRequest, settings: Settings, uploads: Mapping[s
         else (_task(step, f"steps[{at}]", settings, limits, uploads),)
         for at, step in enumerate(request.steps or ())
     ]
+    with naming("steps"):
+        check_count(file.path for step in steps for task in step for file in task.files)
     return Plan(
         steps=tuple(steps),
         deadline_ms=settings.faber.overall_timeout_ms,

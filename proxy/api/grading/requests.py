@@ -26,7 +26,6 @@ MAX_VALUES = 8_000_000
 VALUES_WEIGHT = 8
 VALUE_MARKS = (b",", b"[", b"{", rb"\u002", rb"\u005", rb"\u007")
 """What starts a value, as it is or escaped."""
-OTHER_NAMES = {"c++": "cpp", "c#": "csharp", "f#": "fsharp", "python3": "python", "js": "javascript", "golang": "go"}
 
 
 def _check_queue(request: web.Request, shape: type) -> None:
@@ -49,12 +48,11 @@ async def read(request: web.Request, shape: type[T]) -> T:
 
 
 def language_of(request: web.Request, name: str | int, field: str = "language", installed: bool = True) -> Language:
-    catalogue, key = request.app[SERVICE].catalogue, str(name).strip().lower()
-    by_id = {str(number): language for number, language in catalogue.by_id(extra=False).items()}
-    language = catalogue.by_key.get(OTHER_NAMES.get(key, key)) or by_id.get(key)
+    catalogue = request.app[SERVICE].catalogue
+    language = catalogue.named(name)
     if not language or language.kind == "project":
         names = ", ".join(sorted(key for key, each in catalogue.by_key.items() if each.kind != "project"))
-        raise InputError(f"`{field}`: {key[:40]!r} is not a Judge0 id or one of: {names}")
+        raise InputError(f"`{field}`: {str(name).strip().lower()[:40]!r} is not a Judge0 id or one of: {names}")
     if installed:
         catalogue.check_installed(language, here=True)
     return language

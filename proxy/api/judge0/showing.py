@@ -20,18 +20,16 @@ Shown = dict[str, object]
 MAX_FIELD_NAMES = 100
 GROUP_TOKENS = 500
 QUICK_FIELDS = 2000
-DEFAULT_FIELDS = [name for name in fields.ALL if name in fields.DEFAULT]
 
 
 def requested_fields(params: Params) -> list[str]:
     if "fields" not in params:
-        return DEFAULT_FIELDS
+        return list(fields.DEFAULT)
     names = [name for word in text_of(params.get("fields")).split(",", MAX_FIELD_NAMES) if (name := word.strip())]
-    known = (*fields.ALL, *fields.BY_NAME_ONLY)
-    if invalid := [name[:80] for name in names if name not in (*known, "*")]:
+    if invalid := [name[:80] for name in names if name != "*" and name not in fields.KNOWN]:
         raise RefusedError(400, "bad_request", f"invalid fields: [{', '.join(invalid)}]")
     wanted = {*names, *(fields.ALL if "*" in names else ())} or set(fields.DEFAULT)
-    return [name for name in known if name in wanted]
+    return [name for name in fields.KNOWN if name in wanted]
 
 
 def parts_for(names: list[str]) -> Parts:

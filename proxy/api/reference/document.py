@@ -17,6 +17,8 @@ DESCRIPTION = (
     "Runs and grades untrusted code in Docker sandboxes. A key is needed only if the server has one. "
     "Every reply has an `X-Request-Id`, which finds the request in the server's log."
 )
+RATE_LIMITED = "This key has used up `RATE_LIMIT_PER_MINUTE`. Retry after `Retry-After`"
+RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait", "schema": {"type": "integer", "minimum": 1}}}
 
 
 class _Schemas:
@@ -60,6 +62,8 @@ def _parameter(parameter: Parameter, route: str, schemas: _Schemas) -> Json:
 def _operation(operation: Operation, dialect: Dialect, schemas: _Schemas) -> Json:
     keyless = operation.name in KEYLESS_ROUTES
     replies = {**({} if keyless else dialect.errors), **(dialect.body_errors if operation.body else {})}
+    if not operation.route.startswith("GET "):
+        replies[429] = replies[401]._replace(meaning=RATE_LIMITED)
     also: Json = {"authUser": []} if operation.privileged else {}
     described: Json = {
         "operationId": operation.name,
@@ -70,6 +74,7 @@ def _operation(operation: Operation, dialect: Dialect, schemas: _Schemas) -> Jso
         "parameters": [_parameter(each, operation.route, schemas) for each in operation.parameters],
         "responses": {
             str(status): {"description": reply.meaning}
+            | ({"headers": RETRY_AFTER} if status in (429, 503) else {})
             | _content(reply.shapes, schemas, operation.example_reply if status < 300 else None)
             for status, reply in sorted({**replies, **operation.replies}.items())
         },

@@ -5,7 +5,7 @@ from typing import Any
 from contracts import faber, grading
 from contracts.operations import Health, Info
 from proxy.api.faber import BASE
-from proxy.api.reference.operation import TEXT, Dialect, Media, Operation, Parameter, Reply, reply
+from proxy.api.reference.operation import NO_ROOM, TEXT, Dialect, Media, Operation, Parameter, Reply, reply
 
 
 def _error(meaning: str) -> Reply:
@@ -21,9 +21,13 @@ def _dialect(title: str, description: str, *operations: Operation) -> Dialect:
         errors={401: _error("A missing or wrong key"), 403: _error("This address, origin or host is not allowed")},
         body_errors={
             400: _error("The body is malformed"),
+            408: _error("The body came too slowly for `CLIENT_TIMEOUT_MS`"),
             413: _error("The body is too large"),
             422: _error("A value is not acceptable. The message names its field"),
-            503: _error("The server is full, stopping, or has no sandbox. Retry after `Retry-After`"),
+            503: _error(
+                "The slots, the queue or `INFLIGHT_MAX_BYTES` is full, or the server is stopping or has no sandbox. "
+                "Retry after `Retry-After`"
+            ),
         },
     )
 
@@ -62,7 +66,11 @@ FABER = _dialect(
         f"GET {BASE}/file/{{id}}",
         "downloadFile",
         "Download a file",
-        {200: reply("Its bytes, under the type that it came with", Media("*/*", BINARY)), 404: NO_FILE},
+        {
+            200: reply("Its bytes, under the type that it came with", Media("*/*", BINARY)),
+            404: NO_FILE,
+            503: _error(NO_ROOM),
+        },
         parameters=(FILE_ID,),
     ),
     Operation(

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from contracts import judge0_wire as wire
-from proxy.api.reference.operation import TEXT, Dialect, Operation, Parameter, Reply, reply
+from proxy.api.reference.operation import NO_ROOM, TEXT, Dialect, Operation, Parameter, Reply, reply
 
 
 def _error(meaning: str) -> Reply:
@@ -21,7 +21,7 @@ FIELDS = Parameter("fields", str, "The reply's fields, separated by commas, or `
 TOKEN = Parameter("token", str, "From the reply that created the submission")
 BAD_FIELDS = _error("An unknown name in `fields`")
 NO_SUBMISSION = _error("No submission has this token")
-UNAVAILABLE = _error("The queue is full, or the server is stopping or in maintenance. Retry after `Retry-After`")
+UNAVAILABLE = _error("The queue or `INFLIGHT_MAX_BYTES` is full, or the server is stopping or in maintenance")
 HELLO = {"language_id": 71, "source_code": "print(int(input()) * 7)", "stdin": "6"}
 
 SUBMISSIONS = (
@@ -44,7 +44,7 @@ SUBMISSIONS = (
         "GET /submissions/{token}",
         "getSubmission",
         "Read a submission",
-        {200: reply("The submission", wire.SubmissionReply), 400: BAD_FIELDS, 404: NO_SUBMISSION},
+        {200: reply("The submission", wire.SubmissionReply), 400: BAD_FIELDS, 404: NO_SUBMISSION, 503: _error(NO_ROOM)},
         "It has ended once `status.id` is above 2.",
         (TOKEN, BASE64, FIELDS),
     ),
@@ -67,14 +67,18 @@ SUBMISSIONS = (
         "GET /submissions/batch",
         "getBatch",
         "Read several submissions",
-        {200: reply("The submissions, in order", wire.BatchReply), 400: _error("No tokens, too many, or a bad field")},
+        {
+            200: reply("The submissions, in order", wire.BatchReply),
+            400: _error("No tokens, too many, or a bad field"),
+            503: _error(NO_ROOM),
+        },
         parameters=(Parameter("tokens", str, "Separated by commas", required=True), BASE64, FIELDS),
     ),
     Operation(
         "GET /submissions",
         "listSubmissions",
         "List submissions",
-        {200: reply("A page of them", wire.SubmissionPage), 400: _error("A bad page or field")},
+        {200: reply("A page of them", wire.SubmissionPage), 400: _error("A bad page or field"), 503: _error(NO_ROOM)},
         parameters=(
             Parameter("page", Annotated[int, Meta(ge=1)], "1 by default"),
             Parameter("per_page", Annotated[int, Meta(ge=0)], "20 by default, and at most 10,000"),
@@ -128,6 +132,7 @@ JUDGE0 = Dialect(
     errors={401: _error("A missing or wrong key"), 403: _error("This caller is not allowed")},
     body_errors={
         400: _error("A malformed body, an unknown field in `fields`, or something that the operator has turned off"),
+        408: _error("The body came too slowly for `CLIENT_TIMEOUT_MS`"),
         413: _error("The body is past `MAX_BODY_BYTES`"),
     },
     mounts=("/extra",),

@@ -61,4 +61,5 @@ def reply(meaning: str, *shapes: Any) -> Reply:
     return Reply(meaning, shapes)
 
 
+NO_ROOM = "The reply is large, and `INFLIGHT_MAX_BYTES` has no room for it. Retry after `Retry-After`"
 TEXT = Media("text/plain")

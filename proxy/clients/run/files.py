@@ -10,6 +10,7 @@ from msgspec import Struct
 from contracts.errors import InputError
 from contracts.languages import Language
 from contracts.plan import CORE_IMAGE, MIB
+from proxy.languages.catalogue import Names
 from proxy.languages.loader import load_toolchains
 from proxy.programs.program import clean
 
@@ -17,7 +18,6 @@ MAX_BYTES = 15 * MIB
 """A source, an input and an answer of this size fit the default MAX_BODY_BYTES, once in base64."""
 CASE_FILE = re.compile(r"(.+)\.(in|ans|out)(?:\.txt)?", re.IGNORECASE | re.DOTALL)
 """Notepad adds the .txt, and Windows hides it."""
-OTHER_SPELLINGS = {".cc": ".cpp", ".cxx": ".cpp", ".c++": ".cpp", ".bash": ".sh", ".cbl": ".cob", ".fs": ".fsx"}
 
 
 class Case(Struct, frozen=True):
@@ -28,14 +28,12 @@ class Case(Struct, frozen=True):
 
 def language_of(path: Path, name: str | None, languages_dir: str) -> Language:
     languages = {key: each for key, each in load_toolchains(languages_dir).languages.items() if each.source_file}
-    choices = ", ".join(sorted(languages))
+    names, choices = Names(languages), ", ".join(sorted(languages))
     if name:
-        if not (language := languages.get(name.lower())):
+        if not (language := names.named(name)):
             raise InputError(f"No language is named {name}. There are: {choices}")
         return language
-    suffix = OTHER_SPELLINGS.get(path.suffix.lower(), path.suffix.lower())
-    keys = [key for key, each in languages.items() if suffix and Path(each.source_file or "").suffix.lower() == suffix]
-    if not keys:
+    if not (keys := [each.key for each in names.with_extension(path.suffix)]):
         raise InputError(f"The extension of {path.name} is no language's. Pass --language with one of: {choices}")
     # As they are built in, since adding a library to Python gives it an image of its own.
     in_core = [key for key, each in load_toolchains().languages.items() if key in keys and each.image == CORE_IMAGE]

@@ -10,7 +10,9 @@ A harness reads words from stdin, one a line, so it needs no JSON parser:
     TreeNode           the count, then each entry in level order: an int or null
 """
 
-from collections.abc import Iterator
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from contracts.errors import InputError
@@ -19,6 +21,7 @@ from proxy.grading.function.signatures import Type
 INT = Type("int")
 BITS = {"int": 32, "long": 64}
 EXACT_IN_A_FLOAT = 2**53
+INTEGERS_AT_ONCE = 10_000
 
 
 def _integer(value: Any, kind: str, at: str) -> int:
@@ -75,12 +78,21 @@ def checked(value: Any, of: Type, at: str) -> Any:
     raise InputError(f"`{at}` must be of type {of}")
 
 
+def stdin_of(values: Iterable[Any]) -> bytes:
+    stdin = io.BytesIO()
+    for word in chain.from_iterable(map(words, values)):
+        stdin.write(word.encode())
+        stdin.write(b"\n")
+    return stdin.getvalue()
+
+
 def words(value: Any) -> Iterator[str]:
     """Of a value that has been checked."""
     if isinstance(value, list):
         yield str(len(value))
         if set(map(type, value)) == {int}:
-            yield "\n".join(map(str, value))
+            for at in range(0, len(value), INTEGERS_AT_ONCE):
+                yield "\n".join(map(str, value[at : at + INTEGERS_AT_ONCE]))
         else:
             for item in value:
                 yield from words(item)

@@ -87,12 +87,14 @@ def _case(sent: FunctionCase, signature: Signature, at: str, strings: Strings) -
     if isinstance(expected, dict):
         returns = {} if signature.returns.kind == "void" else {"result": signature.returns}
         expected = _checked(expected, returns, f"{at}.expected", strings)
+    stdin = arguments.stdin_of(given.values())  # first, as it takes the most memory to make
+    input_digest = hashlib.sha256(msgspec.json.encode(given, order="sorted")).digest()
     return Case(
         input=msgspec.json.encode(given),
         expected=expected if isinstance(expected, str) else msgspec.json.encode(expected),
         public=sent.public,
-        stdin="".join(f"{word}\n" for value in given.values() for word in arguments.words(value)).encode(),
-        input_digest=hashlib.sha256(msgspec.json.encode(given, order="sorted")).digest(),
+        stdin=stdin,
+        input_digest=input_digest,
         has_fraction=signature.returns.leaf == "float" and json_values.has_fraction(expected),
     )
 

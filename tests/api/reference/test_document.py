@@ -8,11 +8,11 @@ import pytest
 import schemathesis
 from aiohttp import web
 
-from contracts.judge0_wire import SubmissionReply
+from contracts.judge0 import Submission
+from contracts.judge0_wire import SubmissionReply, SubmissionRequest
 from proxy.api.app import DIALECTS
 from proxy.api.reference.document import document_of
 from proxy.api.reference.page import page_of
-from proxy.judge0 import fields
 from tests.support.judge0 import code
 
 DOCUMENT = document_of("", "X-Auth-Token", "X-Auth-User")
@@ -46,9 +46,9 @@ async def test_the_document_that_is_served_is_valid_openapi(server):
 
 
 async def test_a_submission_has_the_fields_and_types_that_the_document_gives(server):
-    names = [*fields.ALL, *fields.BY_NAME_ONLY]
-    assert sorted(SubmissionReply.__struct_fields__) == sorted(names)
-    assert SubmissionReply.__struct_fields__[: len(fields.DEFAULT)] == fields.DEFAULT
+    names = SubmissionReply.__struct_fields__
+    stored = {*Submission.__struct_fields__} - {"language_name", "extra", "keep_executables", "cache_scope"}
+    assert {*SubmissionRequest.__struct_fields__} - {"user"} == stored <= {*names}
     query = {"wait": "true", "fields": ",".join(names)}
     check("SubmissionReply", await server.call("POST", "/submissions", 201, params=query, json=code("kill -11 $$")))
 
