@@ -1,13 +1,12 @@
 """Replies, and refusals in a form that each dialect can put in its own words."""
 
-import msgspec
 from aiohttp import hdrs, web
 
 from contracts.errors import CapacityError, InputError, QueueFullError, SandboxUnavailableError, StoreUnavailableError
+from proxy.api.encoding import ENCODER
 from proxy.jobs.drain import ShuttingDownError
 from proxy.store.files import StoreFullError
 
-ENCODER = msgspec.json.Encoder()
 RETRY_AFTER = {"Retry-After": "1"}
 STATUS_AND_CODE = {
     InputError: (422, "invalid_request"),
@@ -45,8 +44,9 @@ def refusal_of(error: Exception) -> RefusedError:
 
 
 def json_reply(value: object, status: int = 200) -> web.Response:
+    """Bytes are JSON already."""
     return web.Response(
-        body=ENCODER.encode(value),
+        body=value if isinstance(value, bytes) else ENCODER.encode(value),
         status=status,
         content_type="application/json",
         charset="utf-8",

@@ -14,6 +14,8 @@ LEFT_OUT = "left_out"
 ALL = KNOWN[: KNOWN.index(FILESYSTEM)]
 """What `fields=*` gives. One key more would crash the official SDK."""
 MOST_IN_MESSAGE = 20
+BASE64_PIECE = 3 * 2**18
+"""A thread gives way to the event loop only between calls."""
 DEFAULT = ("stdout", "time", "memory", "stderr", "token", "compile_output", "message", "status")
 OF_SUBMISSION = frozenset({*Submission.__struct_fields__, "language", FILESYSTEM})
 """Those that need what was submitted."""
@@ -44,6 +46,11 @@ def _raw(record: Record, name: str) -> object:
     return getattr(record.submission if name in OF_SUBMISSION else record, name)
 
 
+def _base64(data: bytes, piece_bytes: int, end: str) -> str:
+    pieces = (data[at : at + piece_bytes] for at in range(0, len(data), piece_bytes))
+    return "".join(base64.b64encode(piece).decode() + end for piece in pieces)
+
+
 def _shown(value: object, name: str, encoded: bool) -> object:
     if isinstance(value, float):
         if name.endswith("_at"):
@@ -54,9 +61,9 @@ def _shown(value: object, name: str, encoded: bool) -> object:
     if not isinstance(value, bytes):
         return value
     if encoded or name == FILESYSTEM:
-        return base64.b64encode(value).decode()
+        return _base64(value, BASE64_PIECE, "")
     if name == "additional_files":  # a plain reply is Judge0's to the byte, with its 60 columns
-        return "".join(base64.b64encode(value[at : at + 45]).decode() + "\n" for at in range(0, len(value), 45))
+        return _base64(value, 45, "\n")
     return value.decode(errors="replace")
 
 

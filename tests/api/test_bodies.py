@@ -20,6 +20,14 @@ JSON = st.recursive(
 STYLES = st.fixed_dictionaries({"indent": st.sampled_from([None, 0]), "ensure_ascii": st.booleans()})
 
 
+@pytest.fixture(scope="module", params=[3, bodies.PIECE_BYTES], autouse=True)
+def pieces(request):
+    """A body is judged a piece at a time, and may be cut anywhere."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bodies, "PIECE_BYTES", request.param)
+        yield
+
+
 def children(value):
     return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from proxy.clients.run.files import language_of
+from tests.grading.client import stdio
 from tests.support.judge0 import code, run
 from tests.support.languages import LANGUAGES
 
@@ -23,3 +25,12 @@ def test_the_manual_has_a_row_for_every_language():
 
 async def test_freebasic_is_refused_with_the_reason(server):
     assert "FreeBASIC" in (await run(server, code("print 1", 47), 422))["language_id"][0]
+
+
+async def test_a_language_file_gives_its_own_aliases_and_extensions(serve, tmp_path):
+    (tmp_path / "bash.toml").write_text('aliases = ["Shell", "python"]\nextensions = [".KSH"]')
+    server = await serve(LANGUAGES_DIR=tmp_path)
+    for name, source in ((" SHELL", "echo 1"), ("python", "print(1)"), ("python3", "print(1)"), (46, "echo 1")):
+        assert (await stdio(server, source, ("", "1"), language=name))["verdict"] == "accepted"
+    assert language_of(Path("a.ksh"), None, str(tmp_path)).key == "bash"
+    assert language_of(Path("a"), "C++", "").key == "cpp"

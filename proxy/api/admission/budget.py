@@ -1,7 +1,7 @@
 """INFLIGHT_MAX_BYTES: room for the bodies, their decoded forms and the replies that the process holds.
 
-Small bodies, large bodies and replies each have a part, so that none waits behind another. Whoever has room for a
-reply never waits for more of anything here, so nothing can deadlock.
+Small bodies, large bodies and replies each have a part, so that none waits behind another. A request waits for
+room for its body, and then for its reply, and never the other way round, so nothing can deadlock.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from contracts.plan import KIB
+from contracts.plan import KIB, MIB
 from proxy.api.replies import RefusedError
 from proxy.concurrency.line import Line, Ticket
 from proxy.jobs.drain import Drain
@@ -22,8 +22,8 @@ RESULT_BYTES = 32 * KIB
 """Reserved with each body, for its job and a usual result."""
 WAITER_BYTES = 512 * KIB
 """What has been read of a large body by the time that it waits."""
-COPIES_OF_LOADED = 3
-"""As the store gives it, as it is shown, and encoded."""
+POLL_BYTES = 3 * MIB
+"""A read that holds no more than this goes with the small bodies, and so never waits behind a download."""
 
 
 class _Part(Line):
@@ -88,12 +88,13 @@ class Room:
 
     async def load(self, fetch: Callable[[], Awaitable[T]], size_of: Callable[[T], int]) -> T:
         """Stored data. If it proves large and there is no room, it is dropped, and fetched again in its turn."""
-        found, part = await fetch(), self._budget.replies
+        found, budget = await fetch(), self._budget
         if (size := size_of(found)) <= SMALL_BYTES:
             return found
+        part = budget.small if size <= POLL_BYTES and not self._tickets else budget.replies
         if ticket := self._tickets.get(part):
-            part.resize(ticket, min(size * COPIES_OF_LOADED, part.total))
-        elif not self._ask(part, size * COPIES_OF_LOADED):
+            part.resize(ticket, min(size, part.total))
+        elif not self._ask(part, size):
             del found
             await self._wait(part)
             return await fetch()
@@ -102,7 +103,7 @@ class Room:
     async def for_loads(self, size: int) -> None:
         """For a reply in pieces of about this size, which cannot be refused once it has begun."""
         part = self._budget.replies
-        if part not in self._tickets and not self._ask(part, size * COPIES_OF_LOADED):
+        if part not in self._tickets and not self._ask(part, size):
             await self._wait(part)
 
     def for_reply(self, size: int) -> None:

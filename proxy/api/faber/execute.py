@@ -11,6 +11,7 @@ from contracts.jobs import Lane, Verdict
 from contracts.plan import TaskResult
 from proxy.api import bodies
 from proxy.api.context import CALLER, SERVICE
+from proxy.api.encoding import encoded
 from proxy.api.faber import BASE, files, requests
 from proxy.api.jobs import executing
 from proxy.api.replies import json_reply
@@ -82,4 +83,5 @@ async def execute(request: web.Request) -> web.Response:
         list(map(_reply_of, step)) if isinstance(sent, list) else _reply_of(step[0])
         for sent, step in zip(asked.steps or (), results, strict=True)
     ]
-    return json_reply(replies if isinstance(body, list) else ExecuteReply(replies))
+    size_bytes = sum(result.size_bytes for step in results for result in step)
+    return json_reply(await encoded(replies if isinstance(body, list) else ExecuteReply(replies), size_bytes))

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 from msgspec import Raw
+from msgspec.structs import astuple
 
 from contracts.grading import (
     AssertionsRequest,
@@ -19,9 +20,10 @@ from contracts.grading import (
     VerifyReply,
 )
 from proxy.api import bodies
+from proxy.api.encoding import ENCODER, encoded
 from proxy.api.faber import BASE
 from proxy.api.grading.requests import check_raw_editors, language_of, read, session_of
-from proxy.api.replies import ENCODER, json_reply
+from proxy.api.replies import json_reply
 from proxy.concurrency.threads import compute
 from proxy.grading.assertions import assertions
 from proxy.grading.assertions.assembly import Assembly
@@ -34,9 +36,11 @@ from proxy.grading.stdio import stdio
 routes = web.RouteTableDef()
 
 
-def _reply(session: Session, reply: GradeReply | VerifyReply) -> web.Response:
-    session.execution.verdict = (reply.report if isinstance(reply, VerifyReply) else reply).verdict
-    return json_reply(reply)
+async def _reply(session: Session, reply: GradeReply | VerifyReply) -> web.Response:
+    report = reply.report if isinstance(reply, VerifyReply) else reply
+    session.execution.verdict = report.verdict
+    shown = (value for case in report.cases for value in astuple(case))
+    return json_reply(await encoded(reply, sum(len(value) for value in shown if isinstance(value, str | Raw))))
 
 
 @routes.post(f"{BASE}/grade/stdio")
@@ -45,7 +49,7 @@ async def grade_stdio(request: web.Request) -> web.Response:
     language = language_of(request, asked.language)
     checks_in = language_of(request, asked.checker.language, "checker.language") if asked.checker else None
     async with session_of(request, "stdio", asked, language) as session:
-        return _reply(session, await stdio.grade(session, asked, language, checks_in))
+        return await _reply(session, await stdio.grade(session, asked, language, checks_in))
 
 
 @asynccontextmanager
@@ -62,13 +66,13 @@ async def _function_problem(
 @routes.post(f"{BASE}/grade/function")
 async def grade_function(request: web.Request) -> web.Response:
     async with _function_problem(request, "function") as (asked, session, problem):
-        return _reply(session, await function.grade(session, problem, asked.stop_on_failure, asked.preview))
+        return await _reply(session, await function.grade(session, problem, asked.stop_on_failure, asked.preview))
 
 
 @routes.post(f"{BASE}/problems/verify")
 async def verify_problem(request: web.Request) -> web.Response:
     async with _function_problem(request, "verify") as (asked, session, problem):
-        return _reply(session, await verify.verify(session, asked, problem))
+        return await _reply(session, await verify.verify(session, asked, problem))
 
 
 @routes.post(f"{BASE}/problems/starter")
@@ -96,4 +100,4 @@ async def grade_assertions(request: web.Request) -> web.Response:
     language = language_of(request, asked.language)
     assembly = await asyncio.to_thread(Assembly, asked, language)
     async with session_of(request, "assertions", asked, language) as session:
-        return _reply(session, await assertions.grade(session, asked, language, assembly))
+        return await _reply(session, await assertions.grade(session, asked, language, assembly))

@@ -14,6 +14,8 @@ MAX_WORDS_LENGTH = 512
 BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "off", "0"), False
 )
+BASE64_PIECE = 2**20
+"""A thread gives way to the event loop only between calls."""
 FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
@@ -32,7 +34,10 @@ def content(value: object, encoded: bool) -> bytes | None:
         return value
     digits = value.translate(FROM_URL_SAFE, delete=b" \t\r\n").rstrip(b"=")
     try:
-        return base64.b64decode(digits + b"=" * (-len(digits) % 4), validate=True)
+        if b"=" in digits:
+            raise binascii.Error
+        pieces = (digits[at : at + BASE64_PIECE] for at in range(0, len(digits), BASE64_PIECE))
+        return b"".join(base64.b64decode(piece + b"=" * (-len(piece) % 4), validate=True) for piece in pieces)
     except binascii.Error:
         raise InputError("is not valid base64") from None
 

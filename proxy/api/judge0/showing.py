@@ -8,6 +8,7 @@ from aiohttp import web
 
 from contracts.judge0 import Record
 from contracts.judge0_wire import Paging
+from proxy.api import encoding
 from proxy.api.bodies import QUICK_BYTES
 from proxy.api.context import ROOM, SERVICE
 from proxy.api.judge0.params import Params, text_of
@@ -20,6 +21,8 @@ Shown = dict[str, object]
 MAX_FIELD_NAMES = 100
 GROUP_TOKENS = 500
 QUICK_FIELDS = 2000
+COPIES = 3
+"""Of a record: as the store gives it, as it is shown, and encoded."""
 
 
 def requested_fields(params: Params) -> list[str]:
@@ -44,12 +47,12 @@ def _size_of(record: Record) -> int:
     return sum(map(len, filter(None, large)))
 
 
-def _size_of_all(records: dict[str, Record]) -> int:
-    return sum(map(_size_of, records.values()))
+def _room_for(records: dict[str, Record]) -> int:
+    return COPIES * sum(map(_size_of, records.values()))
 
 
 async def find(request: web.Request, tokens: Sequence[str], parts: Parts) -> dict[str, Record]:
-    return await request[ROOM].load(partial(request.app[SERVICE].submissions.find, tokens, parts), _size_of_all)
+    return await request[ROOM].load(partial(request.app[SERVICE].submissions.find, tokens, parts), _room_for)
 
 
 async def _shown(request: web.Request, records: Sequence[Record], names: list[str], encoded: bool) -> list[Shown]:
@@ -60,8 +63,13 @@ async def _shown(request: web.Request, records: Sequence[Record], names: list[st
     return await compute(show, slow=large or fields.FILESYSTEM in names)
 
 
-async def one(request: web.Request, record: Record, names: list[str], encoded: bool) -> Shown:
-    return (await _shown(request, [record], names, encoded))[0]
+async def one(request: web.Request, record: Record, names: list[str], encoded: bool, is_new: bool = False) -> bytes:
+    (shown,) = await _shown(request, [record], names, encoded)
+    # Judge0 answers text that is not ASCII with the token, asked for or not, so that the client
+    # can read the exact bytes in base64. That way stays open.
+    if is_new and any(isinstance(value, str) and not value.isascii() for value in shown.values()):
+        shown["token"] = record.token
+    return await encoding.encoded(shown, _size_of(record))
 
 
 async def many(
@@ -70,7 +78,7 @@ async def many(
     """An unknown token is a null. A large reply is sent a group at a time, and is never whole in memory."""
     store, parts, room = request.app[SERVICE].submissions, parts_for(names), request[ROOM]
     few = len(tokens) <= GROUP_TOKENS
-    small = await room.load(partial(store.find_small, tokens, parts), _size_of_all) if few else {}
+    small = await room.load(partial(store.find_small, tokens, parts), _room_for) if few else {}
     all_small = small.keys() >= set(tokens)  # as with nearly every poll, which so costs one query
     groups = [list(tokens)]
     if not all_small:
@@ -78,14 +86,15 @@ async def many(
         slices = (tokens[at : at + GROUP_TOKENS] for at in range(0, len(tokens), GROUP_TOKENS))
         groups = [group for some in slices for group in await store.in_groups(some, parts)]
     if len(groups) > 1:
-        await room.for_loads(GROUP_BYTES)
+        await room.for_loads(COPIES * GROUP_BYTES)
 
-    async def pieces() -> AsyncIterator[bytes]:
+    async def pieces() -> AsyncIterator[bytes | memoryview]:
         for number, group in enumerate(groups):
             found = small if all_small else await find(request, group, parts)
             shown = dict(zip(found, await _shown(request, list(found.values()), names, encoded), strict=True))
             yield b"," if number else b'{"submissions":['
-            yield msgspec.json.encode([shown.get(token) for token in group])[1:-1]
+            size_bytes = sum(_size_of(found[token]) for token in group if token in found)
+            yield memoryview(await encoding.encoded([shown.get(token) for token in group], size_bytes))[1:-1]
         yield b'],"meta":%b}' % msgspec.json.encode(meta) if meta else b"]}"
 
     body = pieces() if len(groups) > 1 else b"".join([piece async for piece in pieces()])

@@ -97,12 +97,7 @@ async def create(request: web.Request) -> web.Response:
             await service.queue.submit(news)
             return json_reply(Token(entry.job.id), 201)
         record = record_of(entry, await service.queue.submit_and_wait(news.pop()), kept)
-    shown = await showing.one(request, record, names, encoded)
-    # Judge0 answers text that is not ASCII with the token, asked for or not, so that the client
-    # can read the exact bytes in base64. That way stays open.
-    if any(isinstance(value, str) and not value.isascii() for value in shown.values()):
-        shown["token"] = record.token
-    return json_reply(shown, 201)
+    return json_reply(await showing.one(request, record, names, encoded, is_new=True), 201)
 
 
 @routes.post(path("submissions/batch"))

@@ -8,7 +8,9 @@ from contracts.errors import InputError
 from contracts.grading import CaseReply, GradeReply, StdioCase, StdioRequest, TextComparison
 from contracts.jobs import Verdict
 from contracts.languages import Language
+from contracts.plan import MIB
 from proxy.answers import differences
+from proxy.concurrency.threads import compute
 from proxy.grading import explaining, reports
 from proxy.grading.session import Session
 from proxy.grading.stdio import checker
@@ -53,12 +55,13 @@ async def grade(session: Session, request: StdioRequest, language: Language, che
     checking = checker.checker_program(request.checker, checks_in) if request.checker and checks_in else None
     task, how = session.task(code), request.compare or TextComparison()
     share_bytes = session.share_bytes(len(request.cases))
-    rooms = [max(task.limits.output_bytes, _room_bytes(session, request, at)) for at in range(len(request.cases))]
+    slow = sum(len(case.stdin) + len(case.expected or "") for case in request.cases) > MIB
+    rooms = await compute(lambda: [_room_bytes(session, request, at) for at in range(len(request.cases))], slow=slow)
 
     async def judge_case(index: int) -> CaseReply:
         case = request.cases[index]
-        stdin, answer = _stdin(case), (case.expected or "").encode()
-        limits = msgspec.structs.replace(task.limits, output_bytes=rooms[index])
+        stdin, answer = await compute(lambda: (_stdin(case), (case.expected or "").encode()), slow=slow)
+        limits = msgspec.structs.replace(task.limits, output_bytes=max(task.limits.output_bytes, rooms[index]))
         run = await session.run(code, msgspec.structs.replace(task, stdin=stdin, limits=limits))
         details: dict[str, Any] = {}
         if failure := failure_of(language, run):
