@@ -113,3 +113,4 @@ class Record(Struct, frozen=True, kw_only=True):
     callback_status: str | None = None
     submission: Submission | None = None
     filesystem: Filesystem | None = None
+    filesystem_is_gone: bool = False

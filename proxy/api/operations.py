@@ -4,6 +4,7 @@ import asyncio
 from importlib.metadata import version
 
 import msgspec
+import structlog
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
@@ -13,11 +14,23 @@ from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.replies import json_reply
 from proxy.service.metrics import exposition
+from proxy.service.service import Service
 
+log = structlog.get_logger()
 routes = web.RouteTableDef()
 
 VERSION = version("judgeport")
 HEALTH_SECONDS = 3
+
+
+async def _can_run(service: Service) -> bool:
+    try:
+        async with asyncio.timeout(HEALTH_SECONDS):
+            await service.engine.check()
+    except (SandboxUnavailableError, TimeoutError) as error:
+        log.error("sandbox_unavailable", cause=str(error) or "The sandbox container is still starting")
+        return False
+    return True
 
 
 @routes.get(f"{BASE}/health", name="health")
@@ -25,12 +38,10 @@ async def health(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     if service.drain.draining:
         return json_reply(Health("shutting_down", VERSION), 503)
-    try:
-        async with asyncio.timeout(HEALTH_SECONDS):
-            await service.engine.check()
-    except (SandboxUnavailableError, TimeoutError) as error:
-        cause = str(error) or "The sandbox container is still starting"
-        return json_reply(Health("unavailable", VERSION, cause), 503)
+    can_run, can_store = await asyncio.gather(_can_run(service), service.store_health.is_good())
+    if not (can_run and can_store):
+        fault = "The store cannot take work" if can_run else "No sandbox can run"
+        return json_reply(Health("unavailable", VERSION, f"{fault}. The server's log has the cause."), 503)
     return json_reply(Health("ok", VERSION))
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from contracts.errors import SetupError, StoreUnavailableError
+from contracts.errors import SetupError
 from proxy.cli import options, terminal
 from proxy.settings import Settings
 from proxy.settings.classes import CLASS_NAME, DEFAULT_CLASS
-from proxy.store import classes, copying, data_dir, schema
+from proxy.store import blobs, classes, copying, data_dir, schema
 from proxy.store.database import FILE_NAME, Database, Work
 
 
@@ -34,21 +34,19 @@ def copy(url: str | None, data_dir: Path, env_file: Path | None, config: Path | 
     terminal.run(_copy(data_dir, settings))
 
 
-def _store_in(directory: Path) -> Path:
+def store_in(directory: Path) -> Path:
     if not (directory / FILE_NAME).is_file():
         raise SetupError(f"There is no store in {directory}. Name the server's directory with --data-dir.")
     return directory / FILE_NAME
 
 
 async def _copy(directory: Path, settings: Settings) -> None:
-    store = _store_in(directory)
-    with data_dir.own(directory), terminal.progress("Copying") as show:
+    store = store_in(directory)
+    with data_dir.own(directory, "Stop it first."), terminal.progress("Copying") as show:
         async with Database(store) as source, Database(settings.server.database_url) as target:
             with source.connect() as reading:
-                try:
-                    added = await target.write(lambda writing: copying.copy(reading, writing, show))
-                except StoreUnavailableError as error:
-                    raise SetupError(f"Nothing was copied. {error}") from error
+                added = await target.write(lambda writing: copying.merge(reading, writing, show))
+        (directory / copying.COPIED_NAME).touch()
     click.echo(f"Copied {added[schema.jobs.name]:,} submissions and {added[schema.files.name]:,} files")
 
 
@@ -85,11 +83,13 @@ def drop_class(name: str, data_dir: Path, env_file: Path | None, config: Path | 
 
 async def _change(name: str, change: Work[classes.Changed], directory: Path, settings: Settings) -> classes.Changed:
     url = settings.server.database_url
-    place = url or _store_in(directory)
-    with nullcontext() if url else data_dir.own(directory):
+    place = url or store_in(directory)
+    with nullcontext() if url else data_dir.own(directory, "Stop it first."):
         async with Database(place) as database:
             if name not in (stored := await classes.stored(database, besides=())):
                 raise SetupError(f"The store has nothing of {name}. Its classes: {', '.join(sorted(stored)) or 'none'}")
             if await classes.served(database, [name]):
                 raise SetupError(f"A running server or worker has the class {name}. Stop it first.")
-            return await database.write(change)
+            changed = await database.free(change)
+            await blobs.free(database)
+            return changed

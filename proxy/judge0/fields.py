@@ -16,6 +16,7 @@ ALL = KNOWN[: KNOWN.index(FILESYSTEM)]
 MOST_IN_MESSAGE = 20
 BASE64_PIECE = 3 * 2**18
 """A thread gives way to the event loop only between calls."""
+GONE = f"{FILESYSTEM} is no longer kept: the newest are, within KEPT_WORKSPACES_MAX_BYTES"
 DEFAULT = ("stdout", "time", "memory", "stderr", "token", "compile_output", "message", "status")
 OF_SUBMISSION = frozenset({*Submission.__struct_fields__, "language", FILESYSTEM})
 """Those that need what was submitted."""
@@ -81,4 +82,6 @@ def show(
     if FILESYSTEM in names and LEFT_OUT not in names and left_out and left_out.count:
         # In a field that the official SDK knows, as it fails on any other.
         values["message"] = "\n".join(filter(None, (record.result.message, _notice(left_out))))
+    if FILESYSTEM in names and record.filesystem_is_gone:
+        values["message"] = "\n".join(filter(None, (record.result.message, GONE)))
     return {name: _shown(value, name, encoded) for name, value in values.items()}

@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 
 from contracts.errors import InputError
-from contracts.jobs import Job, Verdict
+from contracts.jobs import Job, Lane, Verdict
 from contracts.judge0 import Filesystem, Record, Result, Status, Submission
 from contracts.languages import Language
 from proxy.concurrency.threads import compute
@@ -18,17 +18,17 @@ from proxy.judge0 import fields, translation
 from proxy.languages.catalogue import Catalogue
 from proxy.programs.program import Program
 from proxy.settings import Settings
-from proxy.store.jobs import Ending, Entry, New
+from proxy.store.jobs import PENDING, Ending, Entry, New
 from proxy.store.submissions import Parts, SubmissionStore
+from proxy.store.workspaces import Workspaces
 
 QUICK_TEXT_BYTES = 32_000
 """A longer source is searched, and a longer answer compared, in a thread."""
 DECODER = msgspec.msgpack.Decoder(Submission)
 
 
-def _ending(result: Result, filesystem: Filesystem | None = None) -> Ending:
-    files = None if filesystem is None else msgspec.msgpack.encode(filesystem)
-    return Ending(result.status.value, time.time(), msgspec.msgpack.encode(result), files)
+def _ending(result: Result, filesystem: bytes | None = None) -> Ending:
+    return Ending(result.status.value, time.time(), msgspec.msgpack.encode(result), filesystem)
 
 
 def _program_digest(submission: Submission) -> str:
@@ -74,9 +74,12 @@ class Judge:
 class Submissions(Judge):
     """The kind of stored job."""
 
-    def __init__(self, catalogue: Catalogue, settings: Settings, store: SubmissionStore) -> None:
+    def __init__(
+        self, catalogue: Catalogue, settings: Settings, store: SubmissionStore, workspaces: Workspaces
+    ) -> None:
         super().__init__(catalogue, settings)
         self._store = store
+        self._workspaces = workspaces
 
     def new(self, sent: Sequence[tuple[Job, Submission]]) -> list[New]:
         """For the jobs of one request."""
@@ -93,7 +96,25 @@ class Submissions(Judge):
         return news
 
     async def perform(self, work: bytes, execution: Execution, hold: Hold | None) -> Ending:
-        return _ending(*await self.judge(DECODER.decode(work), execution, hold))
+        submission, job = DECODER.decode(work), execution.job
+        result, filesystem = await self.judge(submission, execution, hold)
+        awaited = job.lane is Lane.AWAITED and submission.keep_executables
+        return _ending(result, None if filesystem is None else await self._workspaces.keep(job.id, filesystem, awaited))
+
+    async def record_of(self, entry: Entry, ending: Ending, submission: Submission | None) -> Record:
+        """For the request that waited for it."""
+        record = Record(
+            token=entry.job.id,
+            created_at=entry.job.created_at,
+            finished_at=ending.finished_at,
+            result=msgspec.msgpack.decode(ending.result, type=Result),
+            callback_status=PENDING if entry.callback_url else None,
+            submission=submission,
+        )
+        if submission and submission.keep_executables:
+            record = await self._store.with_filesystem(record, ending.filesystem)
+            await self._workspaces.let_go(record.token)
+        return record
 
     def failed(self, message: str) -> Ending:
         return _ending(Result(status=Status.INTERNAL_ERROR, message=message))

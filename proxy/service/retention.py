@@ -1,14 +1,16 @@
-"""Deleting submissions that finished more than RETENTION_DAYS ago, and uploads that have expired."""
+"""Deleting submissions that finished more than RETENTION_DAYS ago, expired uploads, and the oldest workspaces."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 
 from contracts.errors import StoreUnavailableError
 from proxy.settings import Settings
+from proxy.store import blobs
 from proxy.store.database import Database
 from proxy.store.files import FileStore
 from proxy.store.submissions import DAY_SECONDS, SubmissionStore
+from proxy.store.workspaces import Workspaces
 
 LONGEST_PAUSE_SECONDS = 3600
 
@@ -17,10 +19,21 @@ async def expire(database: Database, limit_class: str, settings: Settings) -> No
     if days := settings.judge0.retention_days:
         await SubmissionStore(database, limit_class).expire(days)
     await FileStore(database, limit_class, settings.faber).expire()
+    await Workspaces(database, limit_class, settings.store.kept_workspaces_max_bytes).trim()
+    await blobs.free(database)
 
 
 @asynccontextmanager
-async def sweeping(sweep: Callable[[], Awaitable[None]], settings: Settings) -> AsyncIterator[None]:
+async def running(duty: Callable[[], Coroutine[None, None, None]]) -> AsyncIterator[None]:
+    task = asyncio.create_task(duty())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+def sweeping(sweep: Callable[[], Awaitable[None]], settings: Settings) -> AbstractAsyncContextManager[None]:
     """Sweeps at once, and then ten times within the life of what is kept most briefly."""
     life_seconds = min(
         settings.judge0.retention_days * DAY_SECONDS or float("inf"), settings.faber.faber_store_ttl_secs
@@ -32,9 +45,4 @@ async def sweeping(sweep: Callable[[], Awaitable[None]], settings: Settings) -> 
                 await sweep()
             await asyncio.sleep(min(LONGEST_PAUSE_SECONDS, max(1, life_seconds / 10)))
 
-    task = asyncio.create_task(for_ever())
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
+    return running(for_ever)

@@ -22,7 +22,7 @@ from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import Toolchains, load_toolchains
 from proxy.sandbox.docker import connect
 from proxy.sandbox.images.builder import Progress
-from proxy.service import former_classes, retention
+from proxy.service import former_classes, former_store, retention
 from proxy.service.metrics import Metrics
 from proxy.service.sandboxing import open_engines
 from proxy.settings import Settings
@@ -30,8 +30,10 @@ from proxy.settings.classes import Classes
 from proxy.store import data_dir
 from proxy.store.database import FILE_NAME, Database
 from proxy.store.files import FileStore
+from proxy.store.health import StoreHealth, searching_for_damage
 from proxy.store.jobs import JobStore
 from proxy.store.submissions import KIND, SubmissionStore
+from proxy.store.workspaces import Workspaces
 
 
 class Service:
@@ -45,8 +47,10 @@ class Service:
         self.metrics = Metrics(name, self.scheduler)
         self.files = FileStore(database, name, settings.faber)
         self.submissions = SubmissionStore(database, name)
+        self.workspaces = Workspaces(database, name, settings.store.kept_workspaces_max_bytes)
+        self.store_health = StoreHealth(database)
         self.processes = Processes(settings.faber.max_concurrency)
-        self.judge = Submissions(self.catalogue, settings, self.submissions)
+        self.judge = Submissions(self.catalogue, settings, self.submissions, self.workspaces)
         self._open_queue(database, {KIND: self.judge})
 
     def _open_queue(self, database: Database, kinds: Mapping[str, Kind]) -> None:
@@ -76,7 +80,8 @@ class Service:
     async def working(self) -> AsyncIterator[None]:
         """Does the work that no request is waiting on, beginning with what the last server left."""
         expire = partial(retention.expire, self.submissions.database, self.name, self.settings)
-        async with self.processes, self.callbacks, self.queue, retention.sweeping(expire, self.settings):
+        trimming = retention.running(self.workspaces.trim_when_due)
+        async with self.processes, self.callbacks, self.queue, retention.sweeping(expire, self.settings), trimming:
             yield
 
 
@@ -91,6 +96,10 @@ async def open_services(
     async with AsyncExitStack() as stack:
         owner = secrets.token_hex(8) if server.database_url else stack.enter_context(data_dir.own(directory))
         database = await stack.enter_async_context(Database(server.database_url or directory / FILE_NAME))
+        if database.is_shared:
+            await former_store.warn_of_work_in(directory, database)
+        else:
+            await stack.enter_async_context(searching_for_damage(database, directory / FILE_NAME))
         if only:
             classes = {name: classes[name] for name in only}
         else:

@@ -13,6 +13,7 @@ from proxy.settings.grading import GradingSettings
 from proxy.settings.judge0 import ExtraSettings, Judge0Settings
 from proxy.settings.limits import ClassLimits, SchedulerSettings, ceilings_in, limits_of, under
 from proxy.settings.server import AccessSettings, IsolationSettings, ServerSettings
+from proxy.settings.store import StoreSettings
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -24,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True):
     extra: ExtraSettings
     grading: GradingSettings
     scheduler: SchedulerSettings
+    store: StoreSettings
     limits: ClassLimits
     """Follows from the others."""
 

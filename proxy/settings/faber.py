@@ -45,7 +45,7 @@ class FaberSettings(Struct, frozen=True, kw_only=True):
     execute_body_limit_bytes: Size = 32 * MIB
     default_sandbox_profile: Annotated[Profile, profile_named] = Profile.COMPILE
     allowed_sandbox_profiles: Annotated[tuple[Profile, ...], _profiles] = tuple(Profile)
-    # An upload is one value in the database, which takes a gigabyte at most.
+    # An upload is whole in memory while it is received or used.
     upload_file_limit_bytes: Annotated[int, Meta(ge=1, le=900 * MIB), size_bytes] = 50 * MIB
     faber_store_max_total_bytes: SizeOrZero = 512 * MIB
     faber_store_max_entries: Count = 1000

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from proxy.store import roster
+from proxy.store import blobs, roster
 from proxy.store.database import Database
-from proxy.store.schema import files, jobs, work, workers
+from proxy.store.schema import files, jobs, work, workers, workspaces
 
 row = jobs.c
 
@@ -53,6 +53,7 @@ async def served(database: Database, names: Collection[str]) -> set[str]:
 
 def rename(connection: Connection, old: str, new: str) -> Changed:
     """Adds to what `new` has. Of an upload that both have, the one that was used last is kept."""
+    blobs.lock(connection)
     twin = files.alias()
     fresher = sa.exists().where(twin.c.owner == files.c.owner, twin.c.id == files.c.id)
     fresher = fresher.where(twin.c.used_at >= files.c.used_at)
@@ -62,14 +63,16 @@ def rename(connection: Connection, old: str, new: str) -> Changed:
             files.delete().where(files.c.limit_class == here, fresher.where(twin.c.limit_class == there))
         )
     connection.execute(files.update().where(files.c.limit_class == old).values(limit_class=new))
+    connection.execute(workspaces.update().where(workspaces.c.limit_class == old).values(limit_class=new))
     renamed = connection.execute(jobs.update().where(row.limit_class == old).values(limit_class=new))
     return Changed(renamed.rowcount, count)
 
 
 def drop(connection: Connection, name: str) -> Changed:
+    blobs.delete_referring(workspaces.c.blob, workspaces.c.limit_class == name, connection)
     tokens = sa.select(row.token).where(row.limit_class == name)
     connection.execute(work.delete().where(work.c.token.in_(tokens)))
     return Changed(
         connection.execute(jobs.delete().where(row.limit_class == name)).rowcount,
-        connection.execute(files.delete().where(files.c.limit_class == name)).rowcount,
+        blobs.delete_referring(files.c.id, files.c.limit_class == name, connection),
     )

@@ -1,10 +1,11 @@
 """The database: one thread writes, and commits together whatever has come while it was busy."""
 
 import asyncio
+import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import partial
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +14,9 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from contracts.errors import SetupError, StoreUnavailableError
+from proxy.store import room, stale_log
+from proxy.store.engines import Place, engine_of
+from proxy.store.faults import Faults, explained
 from proxy.store.upgrading import upgrade
 
 T = TypeVar("T")
@@ -24,48 +28,28 @@ SHARED_SIZE = "SELECT pg_database_size(current_database())"
 READERS = 2
 LOOP_TURNS_BEFORE_COMMIT = 3
 """Enough for a new submission to be claimed and sent to its sandbox."""
-PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "journal_size_limit=67108864")
+ROOM_SECONDS = 0.1
+"""How often a writer looks at the room on its disk."""
+FAILURES = (sa.exc.DBAPIError, sqlite3.Error, OSError)
 
 
-def _sqlite_engine(path: Path) -> sa.Engine:
-    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), hide_parameters=True, paramstyle="named")
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        connection.isolation_level = None  # the driver would leave reads and DDL outside transactions
-        for pragma in PRAGMAS:
-            connection.execute(f"PRAGMA {pragma}")
-
-    @sa.event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        connection.connection.execute("BEGIN")
-
-    return engine
-
-
-def _postgresql_engine(url: str) -> sa.Engine:
-    """libpq reads the URL. A connection is tried before use, to outlive a restart."""
-    import psycopg  # here, to spare a server on SQLite its memory
-
-    return sa.create_engine(
-        "postgresql+psycopg://",
-        creator=partial(psycopg.connect, url, connect_timeout=5),
-        pool_pre_ping=True,
-        hide_parameters=True,
-    )
-
-
-def _unavailable(error: sa.exc.DBAPIError) -> StoreUnavailableError:
-    return StoreUnavailableError(f"The database failed: {error.orig}")
+def _limit_size(connection: Connection, size_bytes: int) -> None:
+    """SQLite takes a limit below its file's size as that size."""
+    (page_bytes,) = connection.connection.execute("PRAGMA page_size").fetchone()
+    connection.connection.execute(f"PRAGMA max_page_count = {min(max(size_bytes // page_bytes, 1), 2**30)}")
 
 
 class Database:
-    def __init__(self, place: Path | str) -> None:
-        """An SQLite file's path, or a PostgreSQL URL."""
+    def __init__(self, place: Place) -> None:
         self.is_shared = isinstance(place, str)
-        self._name = "the database at DATABASE_URL" if self.is_shared else str(place)
-        open_engine = partial(_postgresql_engine, place) if isinstance(place, str) else partial(_sqlite_engine, place)
-        self._reading, self._writing = open_engine(), open_engine()
+        self.faults = Faults()
+        self.write_failed = False
+        """It stays set until someone has shown that writes work."""
+        self._file = place if isinstance(place, Path) else None
+        self._name = str(self._file or "the database at DATABASE_URL")
+        self._most_bytes: int | None = None
+        self._room_seen_until = 0.0
+        self._reading, self._writing = engine_of(place), engine_of(place)
         self.dialect = self._writing.dialect
         self._connection: Connection | None = None
         self._writer = ThreadPoolExecutor(1, "writer")
@@ -75,10 +59,10 @@ class Database:
         self._flusher: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> "Database":
-        await asyncio.get_running_loop().run_in_executor(self._writer, self._migrate)
+        await asyncio.get_running_loop().run_in_executor(self._writer, self._open)
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, kind: object, error: BaseException | None, _: object) -> None:
         if self._flusher:
             await self._flusher
         self._writer.shutdown()
@@ -88,15 +72,35 @@ class Database:
             self._connection.close()
         self._reading.dispose()
         self._writing.dispose()
+        if self._file and self.is_cramped:  # the log's room is held for the next start
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self._file, timeout=0)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            room.hold_spare(self._file)
+        if isinstance(error, StoreUnavailableError) and error.__cause__:  # it ends a command, so the operator reads it
+            raise SetupError(f"Cannot use {self._name}: {explained(error.__cause__)}") from error
 
-    def _migrate(self) -> None:
+    def _open(self) -> None:
         try:
+            if self._file:
+                self._most_bytes = room.settle(self._file)
+                stale_log.set_aside(self._file)
             with self._writing.begin() as connection:
                 upgrade(connection)
-        except sa.exc.DBAPIError as error:
-            raise SetupError(f"Cannot open {self._name}: {error.orig}") from error
+        except FAILURES as error:
+            self.faults.unavailable(error)
+            raise SetupError(f"Cannot open {self._name}: {explained(error)}") from error
         except alembic.util.CommandError as error:
             raise SetupError(f"Cannot open {self._name}: it was written by a newer judgeport ({error})") from error
+        if self.is_cramped:
+            self.faults.note("disk_full", f"{self._name} has no room to grow")
+        elif self._file:
+            with suppress(sqlite3.Error):  # a store that cannot be written to can still be read
+                stale_log.mark(self._file)
+
+    @property
+    def is_cramped(self) -> bool:
+        """An SQLite file that may not grow still has the room of what was deleted."""
+        return self._most_bytes == 0
 
     def connect(self) -> Connection:
         """For reading."""
@@ -116,8 +120,8 @@ class Database:
 
         try:
             return await asyncio.get_running_loop().run_in_executor(threads, run)
-        except sa.exc.DBAPIError as error:
-            raise _unavailable(error) from error
+        except FAILURES as error:
+            raise self.faults.unavailable(error) from error
 
     async def size_bytes(self) -> int:
         size = sa.text(SHARED_SIZE if self.is_shared else FILE_SIZE)
@@ -130,6 +134,17 @@ class Database:
         if not self._flusher:
             self._flusher = asyncio.create_task(self._flush())
         return future
+
+    def free(self, work: Work[T]) -> asyncio.Future[T]:
+        """For a write that deletes, which may use the room that is kept from other writes."""
+
+        def unlimited(connection: Connection) -> T:
+            _limit_size(connection, 2**62)
+            result = work(connection)
+            _limit_size(connection, self._most_bytes or 0)
+            return result
+
+        return self.write(unlimited if self._file else work)
 
     async def _flush(self) -> None:
         while self._pending:
@@ -146,26 +161,38 @@ class Database:
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
         """SQLite's connection is kept. PostgreSQL's goes back to the pool, which tries it before each use."""
-        if self.is_shared:
+        if not self._file:
             with self._writing.begin() as connection:
                 yield connection
-        else:
-            self._connection = self._connection or self._writing.connect()
-            try:
-                with self._connection.begin():
-                    yield self._connection
-            except Exception:  # a commit that failed may have left its transaction open
+            return
+        try:
+            if time.monotonic() >= self._room_seen_until or not self._connection:
+                self._room_seen_until = time.monotonic() + ROOM_SECONDS
+                self._most_bytes = room.settle(self._file)
+                self._connection = self._connection or self._writing.connect()
+                _limit_size(self._connection, self._most_bytes)
+            if self.is_cramped:  # so that the log begins again, and needs no more room
+                with suppress(sqlite3.Error):
+                    self._connection.connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+            with self._connection.begin():
+                yield self._connection
+        except Exception:  # a commit that failed may have left its transaction open
+            if self._connection:
                 self._connection.invalidate()
                 self._connection.close()
-                self._connection = None
-                raise
+            self._connection = None
+            raise
 
-    def _commit(self, works: list[Work[Any]]) -> list[Any]:
-        """A result or an exception for each work. One that fails takes no other with it."""
+    def _commit(self, works: list[Work[Any]], again: bool = True) -> list[Any]:
+        """A result or an exception for each work. One that fails takes no other with it. On SQLite it is tried
+        again, after a new look at the disk."""
         try:
             with self._transaction() as connection:
                 return [work(connection) for work in works]
         except Exception as error:
-            if len(works) > 1:
-                return [self._commit([work])[0] for work in works]
-            return [_unavailable(error) if isinstance(error, sa.exc.DBAPIError) else error]
+            if len(works) > 1 or (again and self._file):
+                return [self._commit([work], again=False)[0] for work in works]
+            if not isinstance(error, FAILURES):
+                return [error]
+            self.write_failed = True
+            return [self.faults.unavailable(error)]

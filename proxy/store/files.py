@@ -1,11 +1,12 @@
 """Uploaded files, named by their SHA-256 and kept until they have gone unused for a while."""
 
 import asyncio
-import hashlib
 import re
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +14,7 @@ from sqlalchemy import Connection
 
 from contracts.faber import StoredFile, Upload
 from proxy.settings.faber import FaberSettings
+from proxy.store import blobs
 from proxy.store.database import Database
 from proxy.store.schema import files
 
@@ -56,23 +58,31 @@ class FileStore:
         return self._open_to(owner) & ((files.c.owner == owner) | files.c.id.not_in(own))
 
     async def add(self, owner: str, content: bytes, filename: str, content_type: str) -> Upload:
-        file_id = (await asyncio.to_thread(hashlib.sha256, content)).hexdigest()
-        own, this = self._ours & (files.c.owner == owner), files.c.id == file_id
+        blob = await asyncio.to_thread(blobs.content_of, content)
+        own, this = self._ours & (files.c.owner == owner), files.c.id == blob.hash
 
-        def add(connection: Connection) -> Upload:
+        def check_room(connection: Connection) -> None:
+            self._check_room(connection, own & ~self._expired(), this, blob.size)
+
+        def refer(connection: Connection) -> Upload:
             now = time.time()
-            connection.execute(files.delete().where(self._ours, self._expired()))
+            check_room(connection)
+            connection.execute(files.delete().where(own, this, self._expired()))
             known = connection.scalar(sa.select(sa.exists().where(self._open_to(owner), this)))
             if not connection.execute(files.update().where(own, this).values(used_at=now)).rowcount:
-                self._check_room(connection, own, len(content))
-                row = {"id": file_id, "filename": filename, "content_type": content_type, "size": len(content)}
+                row = {"id": blob.hash, "filename": filename, "content_type": content_type, "size": blob.size}
                 row |= {"limit_class": self._limit_class, "owner": owner, "created_at": now, "used_at": now}
-                connection.execute(files.insert().values(content=content, **row))
-            return Upload(file_id, len(content), already_exists=bool(known))
+                connection.execute(files.insert(), row)
+            return Upload(blob.hash, blob.size, already_exists=bool(known))
 
-        return await self._database.write(add)
+        await self._database.read(check_room)  # before any of it is written
+        return await blobs.put(self._database, blob, refer)
 
-    def _check_room(self, connection: Connection, own: sa.ColumnElement[bool], size: int) -> None:
+    def _check_room(
+        self, connection: Connection, own: sa.ColumnElement[bool], this: sa.ColumnElement[bool], size: int
+    ) -> None:
+        if connection.scalar(sa.select(sa.exists().where(own, this))):
+            return
         count, total = connection.execute(sa.select(sa.func.count(), sa.func.sum(files.c.size)).where(own)).one()
         if count >= (most := self._settings.faber_store_max_entries):
             raise StoreFullError(f"The file store is full: FABER_STORE_MAX_ENTRIES is {most}")
@@ -86,22 +96,29 @@ class FileStore:
     async def fetch(self, owner: str, ids: Collection[str]) -> dict[str, tuple[StoredFile, bytes]]:
         """Those of the files that exist, by their ids as given. Using one renews it."""
         wanted = self._seen_by(owner) & _having(ids)
-        query = sa.select(*DETAILS, files.c.used_at, files.c.content).where(wanted)
+        query = sa.select(*DETAILS, files.c.used_at).where(wanted)
         rows = await self._database.read(lambda connection: connection.execute(query).all())
-        # To renew a row SQLite rewrites it, content and all, so that is not done at every use.
+        # A write waits for the disk, so that is not done at every use.
         now = time.time()
         if any(now - row.used_at > self._settings.faber_store_ttl_secs / 10 for row in rows):
             renewal = files.update().where(wanted).values(used_at=now)
             await self._database.write(lambda connection: connection.execute(renewal).rowcount)
-        found = {row.id: (_details(row), row.content) for row in rows}
+        found = {}
+        for row in rows:
+            with suppress(blobs.BlobGoneError):
+                found[row.id] = _details(row), await blobs.read(self._database, row.id)
         return {file_id: found[file_id.lower()] for file_id in ids if file_id.lower() in found}
 
     async def delete(self, owner: str, file_id: str) -> bool:
         return await self._delete(self._open_to(owner) & _having([file_id]))
 
     async def expire(self) -> None:
-        await self._delete(self._ours & self._expired())
+        expired = self._ours & self._expired()
+        some = sa.select(files.c.id).where(expired).limit(blobs.ROWS_AT_ONCE)
+        while ids := await self._database.scan(lambda connection: connection.scalars(some).all()):
+            await self._delete(expired & files.c.id.in_(ids))
 
     async def _delete(self, which: sa.ColumnElement[bool]) -> bool:
-        deletion = files.delete().where(which)
-        return await self._database.write(lambda connection: bool(connection.execute(deletion).rowcount))
+        if count := await self._database.free(partial(blobs.delete_referring, files.c.id, which)):
+            await blobs.free(self._database)
+        return bool(count)

@@ -19,6 +19,8 @@ from sqlalchemy import (
 
 metadata = MetaData()
 VERSION_TABLE = "judgeport_version"
+REFERS_TO_BLOB = {"refers_to": "blob"}
+"""The `info` of a column that holds blobs' hashes, and so keeps them. It needs an index."""
 QUEUED, RUNNING = 1, 2
 DAY = "(CAST(created_at AS BIGINT) / 86400)"
 """A query uses the index on this only if it has the same text."""
@@ -28,18 +30,34 @@ def _only(rows: str) -> dict[str, Any]:
     return {"sqlite_where": text(rows), "postgresql_where": text(rows)}
 
 
+blobs = Table(
+    "judgeport_blobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("hash", String(64), unique=True),
+    Column("size", BigInteger, nullable=False),
+    Column("draft_until", Double, nullable=False),
+)
+
+pieces = Table(
+    "judgeport_pieces",
+    metadata,
+    Column("blob", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
 files = Table(
     "judgeport_files",
     metadata,
     Column("limit_class", Text, primary_key=True),
     Column("owner", Text, primary_key=True),
-    Column("id", String(64), primary_key=True),
+    Column("id", String(64), primary_key=True, index=True, info=REFERS_TO_BLOB),
     Column("filename", Text, nullable=False),
     Column("content_type", Text, nullable=False),
     Column("size", BigInteger, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("used_at", Double, nullable=False),
-    Column("content", LargeBinary, nullable=False),
 )
 
 
@@ -96,6 +114,19 @@ work = Table(
     metadata,
     Column("token", String(36), primary_key=True),
     Column("content", LargeBinary, nullable=False),
+)
+
+# A job that ran twice may have two. Its own row names the one that counts.
+workspaces = Table(
+    "judgeport_workspaces",
+    metadata,
+    Column("token", String(36), primary_key=True),
+    Column("blob", String(64), primary_key=True, index=True, info=REFERS_TO_BLOB),
+    Column("limit_class", Text, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("plain_size", BigInteger, nullable=False),
+    Column("kept_at", Double, nullable=False),
+    Column("held_until", Double, nullable=False),
 )
 
 # Used on PostgreSQL alone.

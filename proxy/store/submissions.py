@@ -10,11 +10,13 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from contracts.judge0 import Filesystem, Record, Result, Status, Submission
+from contracts.judge0 import Record, Result, Status, Submission
 from contracts.plan import MIB
+from proxy.store import blobs, workspaces
 from proxy.store.database import Database
-from proxy.store.jobs import PENDING, UNFINISHED, Ending, Entry
+from proxy.store.jobs import UNFINISHED
 from proxy.store.schema import DAY, jobs, work
+from proxy.store.workspaces import kept
 
 KIND = "submission"
 DAY_SECONDS = 86400
@@ -50,9 +52,12 @@ def _selection(parts: Parts) -> sa.Select[*tuple[Any, ...]]:
 
 
 def _size(query: sa.Select[*tuple[Any, ...]]) -> sa.ColumnElement[int]:
-    """Of a row's large columns together."""
+    """Of a row's large columns together, and of the workspace that it may name."""
     large = (column for column in query.selected_columns if isinstance(column.type, sa.LargeBinary))
-    return reduce(operator.add, (sa.func.coalesce(sa.func.length(column), 0) for column in large))
+    sizes: list[sa.ColumnElement[int]] = [sa.func.length(column) for column in large]
+    if "filesystem" in query.selected_columns:
+        sizes.append(sa.select(sa.func.max(kept.plain_size)).where(kept.token == row.token).scalar_subquery())
+    return reduce(operator.add, (sa.func.coalesce(size, 0) for size in sizes))
 
 
 def _plausible(tokens: Collection[str]) -> dict[str, list[str]]:
@@ -69,20 +74,6 @@ def _record(found: sa.Row[*tuple[Any, ...]], parts: Parts) -> Record:
         result=decode(found.result, type=Result) if found.result else Result(status=Status(found.status_id)),
         callback_status=found.callback_status,
         submission=decode(found.submission, type=Submission) if parts.submission else None,
-        filesystem=decode(found.filesystem, type=Filesystem) if parts.filesystem and found.filesystem else None,
-    )
-
-
-def record_of(entry: Entry, ending: Ending, submission: Submission | None) -> Record:
-    """Of one that has just finished."""
-    return Record(
-        token=entry.job.id,
-        created_at=entry.job.created_at,
-        finished_at=ending.finished_at,
-        result=msgspec.msgpack.decode(ending.result, type=Result),
-        callback_status=PENDING if entry.callback_url else None,
-        submission=submission,
-        filesystem=msgspec.msgpack.decode(ending.filesystem, type=Filesystem) if ending.filesystem else None,
     )
 
 
@@ -109,7 +100,16 @@ class SubmissionStore:
         self, query: sa.Select[*tuple[Any, ...]], values: Mapping[str, object], parts: Parts
     ) -> dict[str, Record]:
         rows = await self.database.read(lambda connection: connection.execute(query, values).all())
-        return {found.token: _record(found, parts) for found in rows}
+        records = {found.token: _record(found, parts) for found in rows}
+        for found in rows if parts.filesystem else ():
+            records[found.token] = await self.with_filesystem(records[found.token], found.filesystem)
+        return records
+
+    async def with_filesystem(self, record: Record, column: bytes | None) -> Record:
+        filesystem = await workspaces.load(self.database, column) if column else None
+        return msgspec.structs.replace(
+            record, filesystem=filesystem, filesystem_is_gone=bool(column) and filesystem is None
+        )
 
     async def in_groups(self, tokens: Sequence[str], parts: Parts) -> list[list[str]]:
         """The tokens in order, cut so that a group's records fit in memory: all together may be gigabytes."""
@@ -144,15 +144,19 @@ class SubmissionStore:
         return await self.database.scan(lambda connection: [Tally(*found) for found in connection.execute(query)])
 
     async def delete(self, tokens: Collection[str]) -> None:
-        def delete(connection: Connection) -> None:
+        def delete(connection: Connection) -> int:
+            had_workspaces = blobs.delete_referring(kept.blob, kept.token.in_(tokens), connection)
             connection.execute(jobs.delete().where(row.token.in_(tokens)))
             connection.execute(work.delete().where(work.c.token.in_(tokens)))
+            return had_workspaces
 
-        await self.database.write(delete)
+        if await self.database.free(delete):
+            await blobs.free(self.database)
 
     async def expire(self, days: float) -> None:
         """Deletes what finished that long ago, a little at a time. Unfinished work, a callback too, stays."""
         old = row.finished_at < time.time() - days * DAY_SECONDS
         query = sa.select(row.token).where(self._ours, old, row.callback_due_at.is_(None)).limit(EXPIRY_BATCH)
         while tokens := await self.database.scan(lambda connection: connection.scalars(query).all()):
-            await self.delete(tokens)
+            for group in await self.in_groups(tokens, Parts(submission=True, filesystem=True)):
+                await self.delete(group)

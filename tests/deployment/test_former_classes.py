@@ -2,14 +2,13 @@
 
 import asyncio
 import signal
-import subprocess
 
 import aiohttp
 import pytest
 
 from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, listening, run
 from tests.support.server import JUDGEPORT, Server, eventually
-from tests.support.store import sql
+from tests.support.store import blob_bytes, command, sql
 
 OLD, NEW = "/classes/old", "/classes/new"
 
@@ -28,13 +27,6 @@ async def old(tmp_path, each_database):
 
 def configure(server, text):
     (server.data_dir.parent / "c.toml").write_text(text)
-
-
-async def command(server, *words):
-    """Runs it with the server's settings. Returns its exit status and all that it printed."""
-    options = {"env": server.environment, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    ended = await asyncio.to_thread(subprocess.run, [JUDGEPORT, *words, *server.command[2:]], timeout=120, **options)
-    return ended.returncode, ended.stdout
 
 
 async def submit(server, base, submission):
@@ -88,9 +80,11 @@ async def test_a_renamed_class_stops_the_start_until_its_data_has_followed(old):
 
 async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old):
     kept = {base: await submit(old, base, code("sleep 800")) for base in ("", "/classes/old_")}
+    await run(old, code("seq 5000 >made"), base=OLD)
     await submit(old, OLD, code("sleep 800"))
     for base in ("", OLD):
         await upload(old, base, b"both")
+    await upload(old, OLD, b"its own")
     await old.stop()
     for words, refusal in [
         (("drop-class", "old"), "still have the class old"),
@@ -101,10 +95,11 @@ async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old
         assert (bool(status), refusal in said) == (True, True), said
 
     configure(old, "[classes.old_]\n")
-    assert await command(old, "db", "drop-class", "old") == (0, "Deleted 1 submissions and 1 files of old\n")
+    assert await command(old, "db", "drop-class", "old") == (0, "Deleted 2 submissions and 2 files of old\n")
     for table in ("judgeport_jobs", "judgeport_work"):
         assert {token for (token,) in sql(old, f"SELECT token FROM {table}")} == set(kept.values())
     assert sql(old, "SELECT limit_class FROM judgeport_files") == [("default",)]
+    assert blob_bytes(old) == len(b"both")
     await old.start()
 
 

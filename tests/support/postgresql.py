@@ -3,8 +3,10 @@
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -43,6 +45,20 @@ class PostgreSQL:
 
     def crash(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
+
+    @contextmanager
+    def stalled(self):
+        """Its processes are there, and answer nothing."""
+        parent = int(Path(self._directory, "postmaster.pid").read_text().split()[0])
+        os.kill(parent, signal.SIGSTOP)
+        processes = [parent, *map(int, subprocess.check_output(["pgrep", "-P", str(parent)]).split())]
+        try:
+            for process in processes:
+                os.kill(process, signal.SIGSTOP)
+            yield
+        finally:
+            for process in reversed(processes):
+                os.kill(process, signal.SIGCONT)
 
     def new_database(self):
         name, base = next(self._names), f"postgresql://judgeport@127.0.0.1:{self.port}"

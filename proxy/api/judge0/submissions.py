@@ -23,7 +23,7 @@ from proxy.api.replies import RefusedError, json_reply
 from proxy.concurrency.threads import compute
 from proxy.judge0 import fields
 from proxy.store.jobs import New
-from proxy.store.submissions import KIND, record_of
+from proxy.store.submissions import KIND
 
 routes = web.RouteTableDef()
 
@@ -96,7 +96,7 @@ async def create(request: web.Request) -> web.Response:
         if not wait:
             await service.queue.submit(news)
             return json_reply(Token(entry.job.id), 201)
-        record = record_of(entry, await service.queue.submit_and_wait(news.pop()), kept)
+        record = await service.judge.record_of(entry, await service.queue.submit_and_wait(news.pop()), kept)
     return json_reply(await showing.one(request, record, names, encoded, is_new=True), 201)
 
 

@@ -46,7 +46,8 @@ async def test_an_outage_is_a_503_and_not_a_verdict_and_the_server_recovers(serv
         assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
     health = await server.call("GET", HEALTH, 503)
     assert health["status"] == "unavailable"
-    assert "The sandbox container did not start" in health["error"]
+    assert health["error"] == "No sandbox can run. The server's log has the cause."
+    assert "The sandbox container did not start" in server.events("sandbox_unavailable")[-1]["cause"]
 
     async with relay(path):
         assert (await server.execute(TRUE))[0]["exit_code"] == 0

@@ -11,7 +11,9 @@ TABLES = {"files": "files", "submissions": "jobs", "submitted": "work", "workers
 TEXTS = {"kind": "submission", "lane": "background"} | dict.fromkeys(
     ("owner_key", "owner_user", "key_label", "client", "language", "image", "worker"), ""
 )
-# The queue that 0003 made held nothing but the tokens of unfinished submissions. Its tables go first.
+# Our jobs in the queue that 0003 made held nothing but the tokens of unfinished submissions.
+DELETE_OUR_JOBS = "DELETE FROM procrastinate_jobs WHERE task_name = 'judge' AND args ?& '{token,batch,awaited}'"
+IS_IN_USE = "SELECT EXISTS (SELECT FROM procrastinate_jobs) OR EXISTS (SELECT FROM procrastinate_periodic_defers)"
 DROP_PROCRASTINATE = """
 DROP TABLE procrastinate_events, procrastinate_periodic_defers, procrastinate_jobs, procrastinate_workers CASCADE;
 DO $$ DECLARE found record; BEGIN
@@ -71,4 +73,6 @@ def upgrade() -> None:
         _index("running", "status_id = 2", "limit_class", "turn")
         _index("of_keys", "finished_at IS NULL AND tier = 0", "limit_class", "owner_key", "turn")
         _index("of_lanes", "finished_at IS NULL", "limit_class", "owner_key", "owner_user", "lane", "tier", "turn")
-        connection.connection.execute(DROP_PROCRASTINATE)
+        connection.exec_driver_sql(DELETE_OUR_JOBS)
+        if not connection.exec_driver_sql(IS_IN_USE).scalar():  # by an application that shares the database
+            connection.exec_driver_sql(DROP_PROCRASTINATE)
