@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from proxy.cli.backups import backup, restore
 from proxy.cli.db import db
 from proxy.cli.doctor import doctor
 from proxy.cli.images import images
@@ -16,7 +17,8 @@ from proxy.cli.worker import worker
 
 
 @click.group(
-    commands=[serve, run, worker, doctor, images, db, load], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[serve, run, worker, doctor, images, backup, restore, db, load],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="judgeport")
 def main() -> None:
