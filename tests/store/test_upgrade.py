@@ -1,61 +1,81 @@
-"""A store at revision 0003, with data in it, opens whole."""
+"""A store that the release wrote opens whole, by every way that it can come."""
 
+import base64
 import hashlib
-import subprocess
-import time
+import io
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
 
-import alembic.command
-import alembic.config
-import msgspec
 import pytest
-import sqlalchemy as sa
 
+from tests.support import released
 from tests.support.faber import FILE, upload
-from tests.support.judge0 import ACCEPTED, BASH, UNKNOWN_TOKEN
-from tests.support.server import JUDGEPORT, Server, environment
-from tests.support.store import sql
+from tests.support.judge0 import ACCEPTED, listening
+from tests.support.server import Server, eventually
+from tests.support.store import blob_bytes, command, place_of, sql
 
-A, B = ({"Authorization": key} for key in ("key-a", "key-b"))
+A, B = ({"Authorization": key, "X-Auth-Token": key} for key in ("key-a", "key-b"))
 CONTENTS = {"used": b"\0\xff old", "idle": b"idle", "again": b"again", "deleted": b""}
 IDS = {name: hashlib.sha256(content).hexdigest() for name, content in CONTENTS.items()}
+FILESYSTEM = "post_execution_filesystem"
 
 
-def write_old_store(directory, url=None):
-    directory.mkdir()
-    engine = sa.create_engine(url.replace("://", "+psycopg://") if url else f"sqlite:///{directory}/judgeport.db")
-    with engine.begin() as connection:
-        config = alembic.config.Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "proxy.store:migrations")
-        alembic.command.upgrade(config, "0003")
-        files, submissions = (
-            sa.Table(name, sa.MetaData(), autoload_with=connection) for name in ("files", "submissions")
-        )
-        for at, (name, content) in enumerate(CONTENTS.items()):
-            row = {"limit_class": "default", "id": IDS[name], "filename": name, "content_type": "text/x-old"}
-            row |= {"size": len(content), "created_at": at, "used_at": time.time() - 2000, "content": content}
-            connection.execute(files.insert(), row)
-        row = {"token": UNKNOWN_TOKEN, "limit_class": "default", "extra": False, "language_id": BASH, "batch": ""}
-        row |= {"status_id": ACCEPTED, "attempts": 1, "created_at": 1, "finished_at": 2, "callback_tries": 0}
-        connection.execute(submissions.insert(), row | {"result": msgspec.msgpack.encode({"status": ACCEPTED})})
-    engine.dispose()
+@pytest.fixture
+async def server_on(tmp_path):
+    """Makes servers with the release's settings, on one data directory."""
+    (tmp_path / "c.toml").write_text("[classes.small]\n")
+    made = []
+
+    def make(**database):
+        settings = {"API_KEY": "key-a,key-b", "ALLOW_CALLBACK_HOSTS": "127.0.0.1", "KEPT_WORKSPACES_MAX_BYTES": 0}
+        made.append(Server(tmp_path, "--config", tmp_path / "c.toml", **settings, **database))
+        return made[-1]
+
+    yield make
+    for server in made:
+        await server.stop()
 
 
-async def check_all_is_there(server):
+@pytest.fixture
+async def listener():
+    async with listening() as listener:
+        yield listener
+
+
+def unzipped(shown):
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode(shown[FILESYSTEM]))) as archive:
+        return shown | {FILESYSTEM: {name: archive.read(name) for name in archive.namelist()}}
+
+
+async def check_submissions(server, said, listener):
+    for path, shown in said["finished"].items():
+        assert unzipped(await server.call("GET", f"{path}?fields=*,{FILESYSTEM}", headers=A)) == unzipped(shown)
+
+    async def all_ran():
+        shown = [await server.call("GET", f"{path}?fields=status_id,stdout", headers=A) for path in said["unfinished"]]
+        return all(each["status_id"] >= ACCEPTED for each in shown) and shown
+
+    assert await eventually(all_ran) == [{"status_id": ACCEPTED, "stdout": out} for out in said["unfinished"].values()]
+    await listener.until_called(2)
+    assert sorted(call.path for call in listener.calls) == ["/owed", "/queued"]
+    assert said["owed"].rpartition("/")[2] in [body["token"] for body in listener.bodies()]
+    assert (await server.call("GET", "/statistics", headers=A))["submissions"]["total"] >= 9
+
+
+async def check_uploads(server, said):
+    """They are from before uploads had owners, and serve every key until they expire."""
+
     async def names(headers):
         return [file["filename"] for file in (await server.call("GET", FILE, headers=headers))["files"]]
 
-    path = f"/submissions/{UNKNOWN_TOKEN}?fields=status_id"
-    assert await server.call("GET", path, headers=A) == {"status_id": ACCEPTED}
-    assert await names(A) == await names(B) == list(CONTENTS)
-    assert (await server.call("GET", FILE, headers=A))["files"][0] == {
-        "id": IDS["used"],
-        "filename": "used",
-        "content_type": "text/x-old",
-        "size": 6,
-        "created_at": "1970-01-01T00:00:00Z",
-    }
+    for path, listing in said["uploads"].items():
+        assert await server.call("GET", path, headers=A) == await server.call("GET", path, headers=B) == listing
     (result,) = await server.execute({"cmd": "sha256sum", "stdin": {"file_id": IDS["used"]}}, headers=B)
     assert result["stdout"].split()[0] == IDS["used"]
+    assert await server.call("GET", f"/classes/small{FILE}/{IDS['idle']}", headers=A) == "idle"
+    assert await server.call("GET", f"{FILE}/{IDS['deleted']}", headers=A) == ""
     await server.call("DELETE", f"{FILE}/{IDS['deleted']}", 204, headers=A)
 
     assert (await upload(server, b"again", "mine", headers=A))["already_exists"] is True
@@ -65,18 +85,51 @@ async def check_all_is_there(server):
     assert (await names(A), await names(B)) == (["used", "mine"], ["used"])
 
 
-async def test_uploads_from_before_they_had_owners_serve_every_key_until_they_expire(tmp_path, each_database):
-    server = Server(tmp_path, API_KEY="key-a,key-b", **each_database)
-    write_old_store(server.data_dir, each_database.get("DATABASE_URL"))
-    try:
-        await check_all_is_there(await server.start())
-    finally:
-        await server.stop()
+async def check_all_is_there(server, said, listener):
+    await check_submissions(await server.start(), said, listener)
+    await check_uploads(server, said)
+
+
+async def test_a_start_migrates_it_and_runs_its_queue(server_on, each_database, listener):
+    server = server_on(**each_database)
+    await check_all_is_there(server, released.install(server, listener.port), listener)
+
+
+async def test_the_backup_in_the_releases_docs_is_restored(server_on, each_database, listener, tmp_path):
+    old, new = server_on(), server_on(**each_database)
+    said = released.install(old, listener.port)
+    with closing(sqlite3.connect(place_of(old))) as store, closing(sqlite3.connect(tmp_path / "backup")) as backup:
+        store.backup(backup)  # as `.backup` does
+    shutil.rmtree(old.data_dir)
+    before = (tmp_path / "backup").read_bytes()
+    assert (await command(new, "restore", tmp_path / "backup"))[0] == 0
+    assert (tmp_path / "backup").read_bytes() == before
+    await check_all_is_there(new, said, listener)
+
+
+async def test_a_backup_does_not_migrate_the_store(server_on, each_database, tmp_path):
+    released.install(server := server_on(**each_database))
+    status, said = await command(server, "backup", tmp_path / "backup")
+    assert (status, "pg_dump" in said) == ((1, True) if each_database else (0, False)), said
+    assert sql(server, "SELECT version_num FROM alembic_version") == [("0003",)]
 
 
 @pytest.mark.all
-async def test_db_copy_takes_an_old_store(tmp_path, serve, postgresql):
-    url = postgresql.new_database()
-    write_old_store(tmp_path / "data")
-    subprocess.run([JUDGEPORT, "db", "copy", url, "--data-dir", tmp_path / "data"], env=environment(), check=True)
-    await check_all_is_there(await serve(API_KEY="key-a,key-b", DATABASE_URL=url))
+async def test_work_left_in_sqlite_is_logged_until_db_copy_has_taken_it(server_on, postgresql, listener):
+    said = released.install(old := server_on(), listener.port)
+    new = await server_on(DATABASE_URL=postgresql.new_database()).start()
+    (error,) = new.events("work_left_in_sqlite")
+    assert (error["level"], error["cause"].split()[0], "judgeport db copy" in error["remedy"]) == ("error", "9", True)
+    assert sql(old, "SELECT version_num FROM alembic_version") == [("0003",)]
+    await upload(new, b"idle", headers=A)  # a blob that both have
+    sql(new, "UPDATE judgeport_files SET limit_class = 'small', owner = 'another'")
+    await new.stop()
+
+    assert (await command(new, "db", "copy"))[1].endswith("Copied 14 submissions and 5 files\n")
+    assert (await command(new, "db", "copy"))[1].endswith("Copied 0 submissions and 0 files\n")
+    assert blob_bytes(new) == sum(map(len, CONTENTS.values()))
+    await check_all_is_there(new, said, listener)
+    assert not new.events("work_left_in_sqlite")
+    await new.stop()
+    sql(new, "DELETE FROM judgeport_jobs")  # as retention does
+    assert not (await new.start()).events("work_left_in_sqlite")
