@@ -63,7 +63,7 @@ WORKERS = {
 async def test_waiting_does_not_count_however_the_work_is_divided(serve, conduct, mode, slowdown, hindrance):
     """The neighbours spin on the one CPU that all the tasks are bound to."""
     values = {"WALL_TIMEOUT_MS": WALL_MS * slowdown, "OVERALL_TIMEOUT_MS": 120_000 * slowdown, "MAX_CONCURRENCY": 16}
-    share = {"CPU_MAX": "5000 100000"} if hindrance == "CPU_MAX" else {}
+    share = {"CPU_MAX": f"{min(5000 * slowdown, 50_000)} 100000"} if hindrance == "CPU_MAX" else {}
     server = await serve(SANDBOX_MODE=mode, CPU_TIME_LIMIT_SECS=60, MAX_PARALLEL_TASKS=16, **values, **share)
     bind = "taskset -pc $(grep -oP 'Cpus_allowed_list:\\s*\\K\\d+' /proc/self/status) $$ >/dev/null"
     workers = [shell(f"{bind}; {script}") for script in WORKERS.values()]
