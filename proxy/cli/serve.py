@@ -1,5 +1,6 @@
 """`judgeport serve`."""
 
+import ctypes
 import gc
 import resource
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import click
 import structlog
 
+from contracts.plan import MIB
 from proxy.api.access import is_loopback
 from proxy.api.app import listening
 from proxy.cli import logs, options, terminal
@@ -16,6 +18,8 @@ from proxy.service.service import open_services
 from proxy.settings.classes import DEFAULT_CLASS, Classes
 
 log = structlog.get_logger()
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 @click.command()
@@ -43,11 +47,19 @@ def serve(
             f"Set API_KEY or AUTHN_TOKEN{where}, or pass --allow-no-key."
         )
     logs.configure(server.log_format)
+    _fit_the_process()
+    terminal.run(_serve(classes, data_dir))
+
+
+def _fit_the_process() -> None:
     with suppress(ValueError, OSError):  # each waiting client holds a descriptor
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
     sys.setswitchinterval(0.001)  # beside a busy thread, the event loop waits this long after each system call
-    terminal.run(_serve(classes, data_dir))
+    with suppress(AttributeError):  # glibc's alone, which otherwise keeps freed blocks of up to 32 MB for each thread
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_THRESHOLD, 2 * MIB)
+        mallopt(M_TRIM_THRESHOLD, 4 * MIB)
 
 
 async def _serve(classes: Classes, data_dir: Path) -> None:
