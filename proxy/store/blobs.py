@@ -28,7 +28,7 @@ T = TypeVar("T")
 PIECE_BYTES = MIB
 DRAFT_SECONDS = 300
 """A draft that gains no piece for this long was left by a crash."""
-FREED_AT_ONCE_BYTES = 8 * MIB
+FREED_AT_ONCE_BYTES = 2 * PIECE_BYTES
 ROWS_AT_ONCE = 200
 # A process that stalls with the lock loses its connection, and so does not stall the others for good.
 LOCK = sa.text("SELECT set_config('idle_in_transaction_session_timeout', '30s', true), pg_advisory_xact_lock(2359)")

@@ -14,9 +14,10 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from contracts.errors import SetupError, StoreUnavailableError
-from proxy.store import room, stale_log
+from proxy.store import stale_log
 from proxy.store.engines import Place, engine_of
 from proxy.store.faults import Faults, explained
+from proxy.store.room import Room
 from proxy.store.upgrading import upgrade
 
 T = TypeVar("T")
@@ -75,14 +76,15 @@ class Database:
         if self._file and self.is_cramped:  # the log's room is held for the next start
             with suppress(sqlite3.Error), closing(sqlite3.connect(self._file, timeout=0)) as connection:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            room.hold_spare(self._file)
+            self._room.hold_spare()
         if isinstance(error, StoreUnavailableError) and error.__cause__:  # it ends a command, so the operator reads it
             raise SetupError(f"Cannot use {self._name}: {explained(error.__cause__)}") from error
 
     def _open(self) -> None:
         try:
             if self._file:
-                self._most_bytes = room.settle(self._file)
+                self._room = Room(self._file)
+                self._most_bytes = self._room.settle()
                 stale_log.set_aside(self._file)
             with self._writing.begin() as connection:
                 upgrade(connection)
@@ -168,7 +170,7 @@ class Database:
         try:
             if time.monotonic() >= self._room_seen_until or not self._connection:
                 self._room_seen_until = time.monotonic() + ROOM_SECONDS
-                self._most_bytes = room.settle(self._file)
+                self._most_bytes = self._room.settle()
                 self._connection = self._connection or self._writing.connect()
                 _limit_size(self._connection, self._most_bytes)
             if self.is_cramped:  # so that the log begins again, and needs no more room

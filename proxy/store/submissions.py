@@ -21,6 +21,7 @@ from proxy.store.workspaces import kept
 KIND = "submission"
 DAY_SECONDS = 86400
 EXPIRY_BATCH = 500
+EXPIRY_BYTES = MIB
 GROUP_BYTES = 8 * MIB
 
 row = jobs.c
@@ -111,7 +112,7 @@ class SubmissionStore:
             record, filesystem=filesystem, filesystem_is_gone=bool(column) and filesystem is None
         )
 
-    async def in_groups(self, tokens: Sequence[str], parts: Parts) -> list[list[str]]:
+    async def in_groups(self, tokens: Sequence[str], parts: Parts, enough_bytes: int = GROUP_BYTES) -> list[list[str]]:
         """The tokens in order, cut so that a group's records fit in memory: all together may be gigabytes."""
         query, values = self._sizes[parts], _plausible(tokens)
         rows = await self.database.read(lambda connection: connection.execute(query, values).all())
@@ -119,7 +120,7 @@ class SubmissionStore:
         groups: list[list[str]] = [[]]
         group_bytes = 0
         for token in tokens:
-            if group_bytes > GROUP_BYTES:
+            if group_bytes > enough_bytes:
                 groups.append([])
                 group_bytes = 0
             groups[-1].append(token)
@@ -158,5 +159,5 @@ class SubmissionStore:
         old = row.finished_at < time.time() - days * DAY_SECONDS
         query = sa.select(row.token).where(self._ours, old, row.callback_due_at.is_(None)).limit(EXPIRY_BATCH)
         while tokens := await self.database.scan(lambda connection: connection.scalars(query).all()):
-            for group in await self.in_groups(tokens, Parts(submission=True, filesystem=True)):
+            for group in await self.in_groups(tokens, Parts(submission=True, filesystem=True), EXPIRY_BYTES):
                 await self.delete(group)

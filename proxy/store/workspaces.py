@@ -60,11 +60,15 @@ class Workspaces:
         self._trimmed_bytes = most_bytes - self._slack_bytes
         self._added_bytes = 0
         self._is_due = asyncio.Event()
+        self._trimming = asyncio.Lock()
 
     async def keep(self, token: str, filesystem: Filesystem, awaited: bool) -> bytes:
         """Returns what goes in the job's row. One that is awaited is held, whatever the total, until `let_go`."""
         if sum(len(path) + len(content or b"") for path, content in filesystem.items()) <= IN_ROW_BYTES:
             return msgspec.msgpack.encode(filesystem)
+        if self._is_due.is_set():  # a trim that is under way has fallen behind
+            async with self._trimming:
+                pass
         content, plain_bytes = await compute(partial(_pack, filesystem), slow=True)
         size = max(content.size, IN_ROW_BYTES)  # for its rows, so that their number is bounded too
         row = {"token": token, "blob": content.hash, "limit_class": self._limit_class, "size": size}
@@ -111,4 +115,5 @@ class Workspaces:
         while await self._is_due.wait():
             self._is_due.clear()
             with suppress(StoreUnavailableError):
-                await self.trim()
+                async with self._trimming:
+                    await self.trim()

@@ -43,4 +43,4 @@ async def test_large_rows_expire_a_few_to_a_transaction_so_that_new_work_comes_b
         while seen[-1]:
             seen.append(await database.write(lambda connection: connection.scalar(sa.func.count(work.c.token))))
         await expiring
-    assert max(before - after for before, after in pairwise(seen)) < 10
+    assert max(before - after for before, after in pairwise(seen)) <= 2
