@@ -83,6 +83,7 @@ class Submissions(Judge):
 
     def new(self, sent: Sequence[tuple[Job, Submission]]) -> list[New]:
         """For the jobs of one request."""
+        self._store.expect_polls(job.id for job, _ in sent)
         news = []
         for job, submission in sent:
             language = self._language(submission)

@@ -53,6 +53,7 @@ class Database:
         self._reading, self._writing = engine_of(place), engine_of(place)
         self.dialect = self._writing.dialect
         self._connection: Connection | None = None
+        self._glancing: Connection | None = None
         self._writer = ThreadPoolExecutor(1, "writer")
         self._readers = ThreadPoolExecutor(READERS, "reader")
         self._scanner = ThreadPoolExecutor(1, "scanner")
@@ -69,8 +70,8 @@ class Database:
         self._writer.shutdown()
         self._readers.shutdown()
         self._scanner.shutdown()
-        if self._connection:
-            self._connection.close()
+        for kept in filter(None, (self._glancing, self._connection)):
+            kept.close()
         self._reading.dispose()
         self._writing.dispose()
         if self._file and self.is_cramped:  # the log's room is held for the next start
@@ -110,6 +111,16 @@ class Database:
 
     async def read(self, work: Work[T]) -> T:
         return await self._read_in(self._readers, work)
+
+    def glance(self, work: Work[T]) -> T | None:
+        """Reads on the event loop, for a few small rows that SQLite has just written, and so has in memory. The trip to
+        a thread costs several times as much. None if `read` has to do it, which also reports any fault."""
+        with suppress(*FAILURES):
+            if self._file and not self._glancing:
+                self._glancing = self._reading.connect()
+                self._glancing.connection.execute("PRAGMA busy_timeout=0")
+            return work(self._glancing) if self._glancing else None
+        return None
 
     async def scan(self, work: Work[T]) -> T:
         """For a read of a whole table, which must not hold up those by token."""

@@ -14,7 +14,9 @@ from sqlalchemy import Connection, Dialect
 class Prepared:
     """Values go to the driver as they are, so they must be of plain types."""
 
-    def __init__(self, statement: sa.Insert | sa.Update, dialect: Dialect, *columns: str) -> None:
+    def __init__(
+        self, statement: sa.Insert | sa.Update | sa.Select[*tuple[Any, ...]], dialect: Dialect, *columns: str
+    ) -> None:
         compiled = statement.compile(dialect=dialect, column_keys=columns)
         self._sql = compiled.string
         self._constants = compiled.params
@@ -33,7 +35,6 @@ class Prepared:
             cursor.executemany(self._sql, [{**self._constants, **row} for row in rows])
             return int(cursor.rowcount)
 
-    def scalar(self, connection: Connection, values: Mapping[str, object]) -> Any:
+    def rows(self, connection: Connection, *lookups: Mapping[str, object]) -> list[tuple[Any, ...]]:
         with self._cursor(connection) as cursor:
-            found = cursor.execute(self._sql, {**self._constants, **values}).fetchall()
-            return found[0][0] if found else None
+            return [row for each in lookups for row in cursor.execute(self._sql, {**self._constants, **each})]

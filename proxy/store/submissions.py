@@ -2,7 +2,8 @@
 
 import operator
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections import OrderedDict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from contracts.plan import MIB
 from proxy.store import blobs, workspaces
 from proxy.store.database import Database
 from proxy.store.jobs import UNFINISHED
+from proxy.store.prepared import Prepared
 from proxy.store.schema import DAY, jobs, work
 from proxy.store.workspaces import kept
 
@@ -23,6 +25,9 @@ DAY_SECONDS = 86400
 EXPIRY_BATCH = 500
 EXPIRY_BYTES = MIB
 GROUP_BYTES = 8 * MIB
+GLANCE_BYTES = MIB
+MOST_RECENT = 20_000
+RESULTS, SUBMISSIONS = msgspec.msgpack.Decoder(Result), msgspec.msgpack.Decoder(Submission)
 
 row = jobs.c
 
@@ -66,15 +71,15 @@ def _plausible(tokens: Collection[str]) -> dict[str, list[str]]:
     return {"tokens": [token for token in tokens if len(token) == 36 and token.isascii() and "\0" not in token]}
 
 
-def _record(found: sa.Row[*tuple[Any, ...]], parts: Parts) -> Record:
-    decode = msgspec.msgpack.decode
+def _record(found: Sequence[Any], parts: Parts) -> Record:
+    token, created_at, finished_at, status_id, callback_status, result = found[:6]
     return Record(
-        token=found.token,
-        created_at=found.created_at,
-        finished_at=found.finished_at,
-        result=decode(found.result, type=Result) if found.result else Result(status=Status(found.status_id)),
-        callback_status=found.callback_status,
-        submission=decode(found.submission, type=Submission) if parts.submission else None,
+        token=token,
+        created_at=created_at,
+        finished_at=finished_at,
+        result=RESULTS.decode(result) if result else Result(status=Status(status_id)),
+        callback_status=callback_status,
+        submission=SUBMISSIONS.decode(found[-1]) if parts.submission else None,
     )
 
 
@@ -88,14 +93,32 @@ class SubmissionStore:
         self._by_tokens = queries = {parts: _selection(parts).where(self._ours, wanted) for parts in every_parts}
         self._sizes = {parts: query.with_only_columns(row.token, _size(query)) for parts, query in queries.items()}
         self._small = {parts: query.where(_size(query) <= sa.bindparam("most")) for parts, query in queries.items()}
+        self._recent: OrderedDict[str, None] = OrderedDict()
+        self._glances = {}
+        for parts in (Parts(), Parts(submission=True)):
+            query = _selection(parts).where(self._ours, row.token == sa.bindparam("this", ""))
+            self._glances[parts] = Prepared(query.where(_size(query) <= sa.bindparam("most", 0)), database.dialect)
+
+    def expect_polls(self, tokens: Iterable[str]) -> None:
+        self._recent.update(dict.fromkeys(tokens))
+        while len(self._recent) > MOST_RECENT:
+            self._recent.popitem(last=False)
+
+    def _glance(self, tokens: Collection[str], parts: Parts) -> dict[str, Record] | None:
+        """All of them, or none."""
+        if parts not in self._glances or not all(token in self._recent for token in tokens):
+            return None
+        lookups = [{"this": token, "most": GLANCE_BYTES // len(tokens)} for token in tokens]
+        rows = self.database.glance(lambda connection: self._glances[parts].rows(connection, *lookups))
+        return {found[0]: _record(found, parts) for found in rows} if rows and len(rows) == len(tokens) else None
 
     async def find(self, tokens: Collection[str], parts: Parts) -> dict[str, Record]:
-        return await self._find(self._by_tokens[parts], _plausible(tokens), parts)
+        return self._glance(tokens, parts) or await self._find(self._by_tokens[parts], _plausible(tokens), parts)
 
     async def find_small(self, tokens: Collection[str], parts: Parts) -> dict[str, Record]:
         """Only records so small that all of them together make one group."""
-        most_bytes = GROUP_BYTES // max(len(tokens), 1)
-        return await self._find(self._small[parts], {**_plausible(tokens), "most": most_bytes}, parts)
+        values = {**_plausible(tokens), "most": GROUP_BYTES // max(len(tokens), 1)}
+        return self._glance(tokens, parts) or await self._find(self._small[parts], values, parts)
 
     async def _find(
         self, query: sa.Select[*tuple[Any, ...]], values: Mapping[str, object], parts: Parts
