@@ -3,15 +3,20 @@ import hashlib
 import io
 import os
 import resource
+import shutil
 import signal
 import subprocess
+import tempfile
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 
+import psycopg
 import pytest
 
 from tests.support import judge0 as j
 from tests.support.faber import FILE, HEALTH, upload
 from tests.support.judge0 import code, finished, run
+from tests.support.postgresql import PostgreSQL
 from tests.support.server import Server, eventually
 from tests.support.store import command, sql, until_health_is
 
@@ -154,3 +159,27 @@ async def test_a_start_that_a_full_disk_stops_says_so(tmp_path, has_run):
         fill(server.data_dir)
         status, said = await command(server, "serve")
     assert (status, "The disk is full. Free some of it" in said.splitlines()[-1]) == (1, True), said
+
+
+@as_root
+@pytest.mark.all
+async def test_postgresql_on_a_full_disk_fails_health_and_still_deletes(serve):
+    with tempfile.TemporaryDirectory() as folder, small_disk(disk := Path(folder, "disk"), "32M"), PostgreSQL() as own:
+        Path(folder).chmod(0o755)
+        shutil.chown(disk, "postgres")
+        url = own.new_database()
+        with psycopg.connect(url.replace("store0", "postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE TABLESPACE small LOCATION '{disk}'")
+            connection.execute("ALTER DATABASE store0 SET TABLESPACE small")
+        server = await serve(DATABASE_URL=url, ENABLE_SUBMISSION_DELETE="true", AUTHZ_TOKEN="admin")
+        token = (await run(server, code("seq 9000 >made")))["token"]
+        file_id = (await upload(server, b"small"))["file_id"]
+        fill(disk)
+        await run(server, code("true", stdin=os.urandom(500_000).hex()), 503)
+        await until_health_is(server, 503)
+        assert server.events("disk_full")
+        await server.call("DELETE", f"/submissions/{token}", headers={"X-Auth-User": "admin"})
+        await server.call("DELETE", f"{FILE}/{file_id}", 204)
+        (disk / "filler").unlink()
+        await until_health_is(server, 200)
+        await server.stop()
