@@ -5,17 +5,41 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType, field
 
 from contracts.jobs import MAX_USER_LENGTH, Verdict
+from contracts.plan import MIB
 
 MAX_CASES = 1000
 Source = Annotated[str, Meta(max_length=1_000_000)]
 Files = Annotated[dict[str, str], Meta(max_length=1000)]
 Side = Annotated[Raw, Meta(extra_json_schema={"type": ["object", "string"]})]
 User = Annotated[str, Meta(max_length=MAX_USER_LENGTH)] | int | None
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Tolerance = Annotated[float, Meta(ge=0)]
 
 
 class Sent(Struct, frozen=True, forbid_unknown_fields=True):
     """A part of a request. A misspelt field could change a mark, so an unknown one is refused."""
+
+
+class CaseLimits(Sent, frozen=True):
+    cpu_ms: Annotated[int, Meta(ge=1)] | None = None
+    wall_ms: Annotated[int, Meta(ge=1)] | None = None
+    memory_bytes: Annotated[int, Meta(ge=2 * MIB)] | None = None
+    stack_bytes: Annotated[int, Meta(ge=MIB // 2)] | None = None
+    output_bytes: Annotated[int, Meta(ge=1)] | None = None
+
+
+class ProblemLimits(CaseLimits, frozen=True):
+    by_language: Annotated[dict[str, CaseLimits], Meta(max_length=200)] = {}
+
+
+class Group(Sent, frozen=True):
+    name: Name
+    points: Annotated[float, Meta(ge=0, le=1e9)]
+    score: Literal["all", "sum", "min"] = "all"
+    needs: Annotated[list[Name], Meta(max_length=MAX_CASES)] = []
+
+
+Groups = Annotated[list[Group], Meta(max_length=MAX_CASES)]
 
 
 class GradeRequest(Sent, frozen=True, kw_only=True):
@@ -24,12 +48,15 @@ class GradeRequest(Sent, frozen=True, kw_only=True):
     preview: bool = False
     sandbox_profile: str | None = None
     user: User = None
+    limits: ProblemLimits | None = None
 
 
 class StdioCase(Sent, frozen=True):
     stdin: str = ""
     expected: str | None = None
     public: bool = True
+    name: Name | UnsetType | None = UNSET
+    group: Name | UnsetType | None = UNSET
 
 
 class TextComparison(Sent, frozen=True):
@@ -42,6 +69,7 @@ class Checker(Sent, frozen=True):
     source: Source
     files: Files = {}
     """Put beside its source: testlib.h, for one."""
+    convention: Literal["testlib", "kattis"] = "testlib"
 
 
 class StdioRequest(GradeRequest, frozen=True, kw_only=True):
@@ -49,6 +77,7 @@ class StdioRequest(GradeRequest, frozen=True, kw_only=True):
     cases: Annotated[list[StdioCase], Meta(min_length=1, max_length=MAX_CASES)]
     compare: TextComparison | None = None
     checker: Checker | None = None
+    groups: Groups = []
 
 
 class Parameter(Sent, frozen=True):
@@ -68,6 +97,8 @@ class FunctionCase(Sent, frozen=True, kw_only=True):
     input: Side = field(default_factory=lambda: Raw(b"{}"))
     expected: Side
     public: bool = True
+    name: Name | UnsetType | None = UNSET
+    group: Name | UnsetType | None = UNSET
 
 
 class ValueComparison(Sent, frozen=True):
@@ -80,6 +111,7 @@ class FunctionRequest(GradeRequest, frozen=True, kw_only=True):
     function: Function
     cases: Annotated[list[FunctionCase], Meta(min_length=1, max_length=MAX_CASES)]
     compare: ValueComparison | None = None
+    groups: Groups = []
 
 
 class StarterRequest(Sent, frozen=True):
@@ -99,6 +131,7 @@ class ResolverRequest(Sent, frozen=True):
     files: Files = {}
     sandbox_profile: str | None = None
     user: User = None
+    limits: ProblemLimits | None = None
 
 
 class Block(Sent, frozen=True):
@@ -143,6 +176,7 @@ class CaseReply(Struct, frozen=True, kw_only=True):
     memory_bytes: int | None = 0
     score: float | UnsetType = UNSET
     name: str | UnsetType = UNSET
+    group: str | UnsetType = UNSET
     code: str | UnsetType = UNSET
     stdin: str | UnsetType = UNSET
     input: Any = UNSET
@@ -156,10 +190,20 @@ class CaseReply(Struct, frozen=True, kw_only=True):
     truncated: bool | UnsetType = UNSET
 
 
+class GroupReply(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    points: float | None
+    max_points: float
+
+
 class GradeReply(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     score: float | None
-    """Null after a judge_error."""
+    """Null after a judge_error, as all points are."""
+    points: float | None
+    max_points: float
+    groups: list[GroupReply]
     max_cpu_ms: int
     max_memory_bytes: int
     compile_output: str | None

@@ -90,7 +90,7 @@ def _own(settings: Settings, trial: Trial) -> Settings:
     judge0 = allowing_the_trial(settings.judge0)
     return replace(
         settings,
-        limits=limits_of(settings.faber, judge0, SchedulerSettings(), ceilings={}),
+        limits=limits_of(settings.faber, judge0, SchedulerSettings(), stated=()),
         server=replace(settings.server, database_url=""),
         access=AccessSettings(),
         judge0=judge0,

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from contracts.grading import CaseReply, Finding, GradeReply
+from contracts.grading import CaseReply, Finding, FunctionCase, FunctionRequest, GradeReply, StdioCase, StdioRequest
 from contracts.jobs import Verdict
 from contracts.plan import MIB, TOO_LARGE, TaskResult
+from proxy.grading.scoring import Scoring, credit_of, verdict_of
 
 COARSE_CPU_MS, COARSE_MEMORY_BYTES = 125, 16 * MIB
 
@@ -38,12 +39,6 @@ def case_of(verdict: Verdict, result: TaskResult, share_bytes: int, **details: A
     return measured(verdict, result, stdout=stdout, stderr=stderr, exit_code=result.exit_code, **details)
 
 
-def stopped_at_first_failure(cases: list[CaseReply]) -> list[CaseReply]:
-    """Cases that happened to run beside the failed one are skipped too, so that the reply is always the same."""
-    ran = next((index + 1 for index, case in enumerate(cases) if case.verdict is not Verdict.ACCEPTED), len(cases))
-    return cases[:ran] + [CaseReply(verdict=Verdict.SKIPPED)] * (len(cases) - ran)
-
-
 def _seen(case: CaseReply, public: bool, preview: bool, given: dict[str, Any]) -> CaseReply:
     if public or preview:
         return msgspec.structs.replace(case, public=public, **given)
@@ -65,21 +60,36 @@ def _greatest(figures: Iterable[int | None], unit: int, coarse: bool) -> int:
     return unit << ((greatest - 1) // unit).bit_length() if coarse and greatest else greatest
 
 
-def _credit(case: CaseReply) -> float:
-    return float(case.verdict is Verdict.ACCEPTED) if case.score is msgspec.UNSET else case.score
+def scoring_of(request: StdioRequest | FunctionRequest, skips: bool = True) -> Scoring:
+    return Scoring(request.groups, [case.group or None for case in request.cases], request.stop_on_failure, skips)
+
+
+def labels_of(case: StdioCase | FunctionCase) -> dict[str, str]:
+    return {field: text for field, text in (("name", case.name), ("group", case.group)) if text}
 
 
 def reply_of(
-    graded: Graded, given: Sequence[tuple[bool, dict[str, Any]]], preview: bool, warnings: Sequence[Finding] = ()
+    graded: Graded,
+    scoring: Scoring,
+    given: Sequence[tuple[bool, dict[str, Any]]],
+    preview: bool,
+    warnings: Sequence[Finding] = (),
 ) -> GradeReply:
     """`given` has, for each case, whether it is public and the fields of it that the request gave."""
     cases = [_seen(case, public, preview, fields) for case, (public, fields) in zip(graded.cases, given, strict=True)]
-    scored = [case for case, (public, _) in zip(graded.cases, given, strict=True) if not public] or graded.cases
-    failures = [case.verdict for case in cases if case.verdict is not Verdict.ACCEPTED]
-    at_fault, coarse = Verdict.JUDGE_ERROR in failures, not (preview or all(case.public for case in cases))
+    verdict, coarse = verdict_of(cases), not (preview or all(case.public for case in cases))
+    at_fault = verdict is Verdict.JUDGE_ERROR
+    if groups := scoring.replies(graded.cases, at_fault):
+        points, max_points = sum(group.points or 0 for group in groups), sum(group.max_points for group in groups)
+    else:
+        scored = [case for case, (public, _) in zip(graded.cases, given, strict=True) if not public] or graded.cases
+        points, max_points = sum(map(credit_of, scored)), len(scored)
     return GradeReply(
-        verdict=Verdict.JUDGE_ERROR if at_fault else next(iter(failures), Verdict.ACCEPTED),
-        score=None if at_fault else sum(map(_credit, scored)) / len(scored),
+        verdict=verdict,
+        score=None if at_fault else points / max_points,
+        points=None if at_fault else round(points, 9),
+        max_points=round(max_points, 9),
+        groups=groups,
         max_cpu_ms=_greatest((case.cpu_ms for case in graded.cases), COARSE_CPU_MS, coarse),
         max_memory_bytes=_greatest((case.memory_bytes for case in graded.cases), COARSE_MEMORY_BYTES, coarse),
         compile_output=graded.compile_output,

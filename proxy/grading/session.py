@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
-from itertools import takewhile
 from typing import NamedTuple
 
 import msgspec
@@ -11,10 +10,12 @@ import msgspec
 from contracts.errors import InputError, SandboxUnavailableError
 from contracts.grading import CaseReply
 from contracts.jobs import Verdict
-from contracts.plan import MIB, Profile, Task, TaskResult
+from contracts.plan import Profile, Task, TaskResult
 from proxy.concurrency.processes import Processes
 from proxy.concurrency.together import together
-from proxy.grading.reports import Graded, stopped_at_first_failure
+from proxy.grading.limits import SessionLimits
+from proxy.grading.reports import Graded
+from proxy.grading.scoring import Scoring
 from proxy.jobs.execution import Execution
 from proxy.programs import program
 from proxy.programs.program import Program
@@ -22,8 +23,6 @@ from proxy.settings import Settings
 from proxy.settings.kinds import CORES
 
 JudgeCase = Callable[[int], Awaitable[CaseReply]]
-STACK_BYTES = 64 * MIB
-"""Or a quarter of the memory, if that is less, so that an endless recursion overflows it first."""
 CUT_OFF = "Not graded within GRADE_TIMEOUT_MS"
 
 
@@ -33,9 +32,12 @@ class Compiled(NamedTuple):
 
 
 class Session:
-    def __init__(self, execution: Execution, processes: Processes, settings: Settings, profile: Profile) -> None:
+    def __init__(
+        self, execution: Execution, processes: Processes, settings: Settings, limits: SessionLimits, profile: Profile
+    ) -> None:
         self.execution = execution
         self.settings = settings
+        self.limits = limits
         self.compute = processes.compute
         self._profile = profile
 
@@ -50,15 +52,13 @@ class Session:
             raise SandboxUnavailableError(CUT_OFF) from None
 
     def task(self, code: Program, arguments: Sequence[str] = (), trusted: bool = False) -> Task:
-        """The request's profile is for the student's code, not for the author's."""
-        faber = self.settings.faber
-        limits = msgspec.structs.replace(self.settings.limits.task, stack_bytes=min(STACK_BYTES, faber.memory_max // 4))
-        task = program.run_task(code, limits, arguments)
+        """The request's profile and limits are for the student's code, not for the author's."""
+        task = program.run_task(code, self.limits.author if trusted else self.limits.student, arguments)
         return msgspec.structs.replace(
             task,
             env=task.env | {"ONLINE_JUDGE": "true"},
             profile=Profile.COMPILE if trusted else self._profile,
-            outputs_bytes=faber.request_output_limit_bytes,
+            outputs_bytes=self.settings.faber.request_output_limit_bytes,
         )
 
     def share_bytes(self, case_count: int) -> int:
@@ -74,8 +74,8 @@ class Session:
         """Refuses an answer that no program could give. A file that a task writes counts as its memory."""
         if size_bytes > self.most_room_bytes:
             setting = "WORKSPACE_MAX_BYTES"
-        elif in_memory and size_bytes > self.settings.faber.memory_max:
-            setting = "MEMORY_MAX"
+        elif in_memory and size_bytes > self.limits.student.memory_bytes:
+            setting = "`limits.memory_bytes`" if "memory_bytes" in self.limits.given else "MEMORY_MAX"
         else:
             return
         raise InputError(f"`{field}` is too large to judge: it needs {size_bytes} bytes of room. Raise {setting}.")
@@ -99,7 +99,7 @@ class Session:
             raise SandboxUnavailableError(result.error)
         return result
 
-    async def grade(self, code: Program, count: int, judge_case: JudgeCase, stop_on_failure: bool) -> Graded:
+    async def grade(self, code: Program, scoring: Scoring, judge_case: JudgeCase) -> Graded:
         """Raises only QueueFullError. A fault of ours is the verdict of each case that it kept from running."""
         judged: dict[int, CaseReply] = {}
         compiled, missing = Compiled(ok=True), CaseReply(verdict=Verdict.COMPILE_ERROR)
@@ -107,24 +107,23 @@ class Session:
             async with self.turn():
                 compiled = await self.compile(code)
                 if compiled.ok:
-                    await self._judge_cases(count, judge_case, stop_on_failure, judged)
+                    await self._judge_cases(scoring, judge_case, judged)
         except SandboxUnavailableError as error:
             missing = CaseReply(verdict=Verdict.JUDGE_ERROR, message=str(error))
-        cases = [judged.get(index, missing) for index in range(count)]
-        return Graded(compiled.output, stopped_at_first_failure(cases) if stop_on_failure and compiled.ok else cases)
+        cases = [judged.get(index, missing) for index in range(scoring.count)]
+        return Graded(compiled.output, scoring.settled(cases) if compiled.ok else cases)
 
-    async def _judge_cases(self, count: int, judge_case: JudgeCase, stop: bool, judged: dict[int, CaseReply]) -> None:
-        failed = False
+    async def _judge_cases(self, scoring: Scoring, judge_case: JudgeCase, judged: dict[int, CaseReply]) -> None:
+        failed: set[str | None] = set()
 
         async def judge(index: int) -> None:
-            nonlocal failed
             try:
                 judged[index] = await judge_case(index)
             except SandboxUnavailableError as error:
                 judged[index] = CaseReply(verdict=Verdict.JUDGE_ERROR, message=str(error))
-            failed |= judged[index].verdict is not Verdict.ACCEPTED
+            scoring.note(index, judged[index], failed)
 
-        await self.for_each(takewhile(lambda _: not (stop and failed), range(count)), judge)
+        await self.for_each(scoring.to_run(failed), judge)
 
     async def for_each(self, cases: Iterable[int], work: Callable[[int], Awaitable[None]]) -> None:
         """As many at once as there are cores, each in its turn."""

@@ -11,7 +11,7 @@ from contracts.errors import SetupError
 from proxy.settings.faber import FaberSettings
 from proxy.settings.grading import GradingSettings
 from proxy.settings.judge0 import ExtraSettings, Judge0Settings
-from proxy.settings.limits import ClassLimits, SchedulerSettings, ceilings_in, limits_of, under
+from proxy.settings.limits import ClassLimits, SchedulerSettings, limits_of, under
 from proxy.settings.server import AccessSettings, IsolationSettings, ServerSettings
 from proxy.settings.store import StoreSettings
 
@@ -82,7 +82,6 @@ def load(*layers: Mapping[str, str]) -> Settings:
             groups[group_name] = group(**values)
         except ValueError as error:
             raise SetupError(str(error)) from None
-    ceilings = ceilings_in(groups["faber"], stated=texts.keys())
-    limits = limits_of(groups["faber"], groups["judge0"], groups["scheduler"], ceilings)
-    groups |= {name: under(ceilings, groups[name]) for name in ("judge0", "extra")}
+    limits = limits_of(groups["faber"], groups["judge0"], groups["scheduler"], stated=texts.keys())
+    groups |= {name: under(limits.ceilings, groups[name]) for name in ("judge0", "extra")}
     return Settings(**groups, limits=limits)

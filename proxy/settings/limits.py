@@ -28,6 +28,15 @@ CEILINGS = {
 """By their names in Limits."""
 
 
+FOR_CONTESTS = {"memory_bytes": 2048 * MIB, "cpu_ms": 30_000, "wall_ms": 90_000}
+"""What a problem may ask for where the operator has stated no ceiling."""
+
+
+class Maximum(NamedTuple):
+    most: int
+    setting: str
+
+
 class SchedulerSettings(Struct, frozen=True, kw_only=True):
     sandbox_memory_max: SizeOrZero = 0
 
@@ -39,6 +48,7 @@ class ClassLimits(Struct, frozen=True):
     """For a language's own compiler, which a class for small programs needs as much as any."""
     ceilings: Mapping[str, int]
     """Those that the operator stated, and did not overrule with Judge0's own maximum."""
+    problem_maxima: Mapping[str, Maximum]
     tasks_memory_bytes: int
     """For the limits of all tasks that run at once."""
 
@@ -61,7 +71,7 @@ def _task_limits(faber: FaberSettings) -> Limits:
     )
 
 
-def ceilings_in(faber: FaberSettings, stated: Collection[str]) -> dict[str, int]:
+def _ceilings(faber: FaberSettings, stated: Collection[str]) -> dict[str, int]:
     task = _task_limits(faber)
     return {
         name: getattr(task, name)
@@ -79,10 +89,21 @@ def under(ceilings: Mapping[str, int], judge0: Judge0Settings) -> Judge0Settings
     return replace(judge0, **maxima)
 
 
+def _problem_maxima(faber: FaberSettings, scheduler: SchedulerSettings, stated: Collection[str]) -> dict[str, Maximum]:
+    task, maxima = _task_limits(faber), {}
+    for name, most in FOR_CONTESTS.items():
+        setting = CEILINGS[name].setting
+        maxima[name] = Maximum(getattr(task, name) if setting in stated else most, setting)
+    if 0 < scheduler.sandbox_memory_max < maxima["memory_bytes"].most:
+        maxima["memory_bytes"] = Maximum(scheduler.sandbox_memory_max, "SANDBOX_MEMORY_MAX")
+    output_bytes = task.output_bytes if "OUTPUT_LIMIT_BYTES" in stated else 16 * MIB
+    return maxima | {"output_bytes": Maximum(output_bytes, "OUTPUT_LIMIT_BYTES")}
+
+
 def limits_of(
-    faber: FaberSettings, judge0: Judge0Settings, scheduler: SchedulerSettings, ceilings: Mapping[str, int]
+    faber: FaberSettings, judge0: Judge0Settings, scheduler: SchedulerSettings, stated: Collection[str]
 ) -> ClassLimits:
-    task = _task_limits(faber)
+    task, ceilings, maxima = _task_limits(faber), _ceilings(faber, stated), _problem_maxima(faber, scheduler, stated)
     roomiest = {
         name: max(round(getattr(judge0, maximum) * unit), ceilings.get(name, 0))
         for name, (_, maximum, unit) in CEILINGS.items()
@@ -102,5 +123,7 @@ def limits_of(
             f"SANDBOX_MEMORY_MAX must hold the largest step, which may take {step_bytes} bytes. Raise it, "
             "or lower MEMORY_MAX, MAX_PARALLEL_TASKS or MAX_MEMORY_LIMIT."
         )
-    all_bytes = (faber.max_concurrency + judge0.count) * largest_bytes
-    return ClassLimits(task, compiler, ceilings, scheduler.sandbox_memory_max or all_bytes)
+    all_bytes = (faber.max_concurrency + judge0.count - 1) * largest_bytes + max(
+        largest_bytes, maxima["memory_bytes"].most
+    )
+    return ClassLimits(task, compiler, ceilings, maxima, scheduler.sandbox_memory_max or all_bytes)

@@ -48,7 +48,8 @@ async def test_at_every_depth(server, path):
         ({"expectedOutput": "1"}, {}, "Did you mean `expected`?"),
         ({}, {"stopOnFailure": True}, "Did you mean `stop_on_failure`?"),
         ({}, {"compare": {"tolerence": 1}}, "Did you mean `tolerance`?"),
-        ({}, {"time_limit": 0.5}, "CPU_TIME_LIMIT_SECS"),
+        ({}, {"time_limit": 0.5}, "Limits go in `limits`"),
+        ({}, {"limits": {"by_language": {"c": {"time_limit": 1}}}}, "Did you mean `cpu_ms`?"),
         ({}, {"x` - at `$.y": 1}, "is not a field"),
     ],
 )

@@ -17,6 +17,7 @@ from proxy.api.grading import unknown_fields
 from proxy.api.jobs import executing
 from proxy.api.replies import RefusedError
 from proxy.concurrency.threads import compute
+from proxy.grading.limits import SessionLimits
 from proxy.grading.session import Session
 
 T = TypeVar("T")
@@ -64,8 +65,9 @@ async def session_of(
 ) -> AsyncIterator[Session]:
     service = request.app[SERVICE]
     profile = allowed_profile(asked.sandbox_profile, service.settings.faber, "sandbox_profile")
+    limits = SessionLimits(asked.limits, language, service.catalogue, service.settings.limits)
     async with executing(request, kind, asked.user, language.key) as execution:
-        yield Session(execution, service.processes, service.settings, profile)
+        yield Session(execution, service.processes, service.settings, limits, profile)
 
 
 def check_raw_editors(asked: FunctionRequest) -> None:

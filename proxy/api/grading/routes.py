@@ -66,7 +66,7 @@ async def _function_problem(
 @routes.post(f"{BASE}/grade/function")
 async def grade_function(request: web.Request) -> web.Response:
     async with _function_problem(request, "function") as (asked, session, problem):
-        return await _reply(session, await function.grade(session, problem, asked.stop_on_failure, asked.preview))
+        return await _reply(session, await function.grade(session, asked, problem))
 
 
 @routes.post(f"{BASE}/problems/verify")

@@ -19,17 +19,24 @@ MEANT = {
     "returns": "type return_type",
     "params": "args arguments",
     "tolerance": "epsilon eps precision",
+    "cpu_ms": "time time_limit cpu_time_limit timeout",
+    "memory_bytes": "memory memory_limit",
+    "groups": "subtasks",
+    "group": "subtask",
+    "needs": "dependencies depends_on require_pass",
     "func_name": "function function_name name",
 }
 """Other systems' names for each field."""
 LIMIT = re.compile(r"limit|timeout|memory|^cpu|^wall|^time$")
-OF_LIMITS = "The operator sets the limits, with CPU_TIME_LIMIT_SECS, WALL_TIMEOUT_MS, MEMORY_MAX and the like."
+OF_LIMITS = "Limits go in `limits`, as `cpu_ms`, `wall_ms`, `memory_bytes`, `stack_bytes` and `output_bytes`."
 
 
 def _fields_at(kind: inspect.Type, names: list[str]) -> list[str]:
     """Empty if the names lead nowhere, as when a field's own name looks like a path."""
     if isinstance(kind, inspect.UnionType | inspect.ListType):
         return _fields_at(kind.types[0] if isinstance(kind, inspect.UnionType) else kind.item_type, names)
+    if isinstance(kind, inspect.DictType):
+        return _fields_at(kind.value_type, names)
     fields = {field.name: field.type for field in kind.fields} if isinstance(kind, inspect.StructType) else {}
     if not names:
         return list(fields)
@@ -39,7 +46,7 @@ def _fields_at(kind: inspect.Type, names: list[str]) -> list[str]:
 def _advice(name: str, fields: list[str]) -> str:
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", name.strip()).lower()
     meant = [field for field in fields if name in MEANT.get(field, "").split()]
-    if not meant and LIMIT.search(name):
+    if not meant and name != "limit" and LIMIT.search(name):
         return f"{OF_LIMITS} "
     meant = meant or difflib.get_close_matches(name, fields, n=1)
     return f"Did you mean `{meant[0]}`? " if meant else ""

@@ -14,6 +14,7 @@ from proxy.grading.assertions.assembly import Assembly
 from proxy.grading.assertions.assertion_faults import Failure, Inquiry
 from proxy.grading.assertions.assertion_records import RECORDS_FILE
 from proxy.grading.reports import Graded
+from proxy.grading.scoring import Scoring
 from proxy.grading.session import Session
 from proxy.programs.verdicts import failure_of
 
@@ -113,10 +114,11 @@ async def grade(
         await grading.explain()
     except SandboxUnavailableError as error:
         grading.give_all(Verdict.JUDGE_ERROR, str(error))
-    cases = reports.stopped_at_first_failure(grading.cases) if request.stop_on_failure and ran else grading.cases
+    scoring = Scoring((), [None] * len(request.tests), request.stop_on_failure)
+    cases = scoring.settled(grading.cases) if ran else grading.cases
     given = [(True, {"name": test.name, "code": test.code}) for test in request.tests]
     warnings = learner.warnings_on(request.learner) + grading.warnings
-    reply = reports.reply_of(Graded(grading.compile_output, cases), given, preview=True, warnings=warnings)
+    reply = reports.reply_of(Graded(grading.compile_output, cases), scoring, given, preview=True, warnings=warnings)
     return AssertionsReply(
         **msgspec.structs.asdict(reply), stdout=grading.stdout, source=grading.assembly.source, error=grading.error
     )

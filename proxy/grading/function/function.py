@@ -73,7 +73,8 @@ def _task(task: Task, case: Case, returns: Type) -> Task:
     )
 
 
-async def grade(session: Session, problem: Problem, stop_on_failure: bool, preview: bool) -> GradeReply:
+async def grade(session: Session, request: FunctionRequest, problem: Problem, verifying: bool = False) -> GradeReply:
+    scoring = reports.scoring_of(request, skips=not verifying)
     task, returns = session.task(problem.program), problem.signature.returns
     share_bytes = session.share_bytes(len(problem.cases))
 
@@ -96,9 +97,13 @@ async def grade(session: Session, problem: Problem, stop_on_failure: bool, previ
         verdict, details = await judge(case, result)
         return await explaining.case_of(session, problem.source, result, verdict, share_bytes, details)
 
-    graded = await session.grade(problem.program, len(problem.cases), judge_case, stop_on_failure)
+    graded = await session.grade(problem.program, scoring, judge_case)
     graded = await explaining.with_compile_explained(session, problem.source, graded)
-    return reports.reply_of(graded, [(case.public, _given(case)) for case in problem.cases], preview, problem.warnings)
+    given = [
+        (case.public, _given(case) | reports.labels_of(sent))
+        for case, sent in zip(problem.cases, request.cases, strict=True)
+    ]
+    return reports.reply_of(graded, scoring, given, request.preview or verifying, problem.warnings)
 
 
 def _given(case: Case) -> dict[str, Any]:

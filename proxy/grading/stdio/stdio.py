@@ -14,6 +14,7 @@ from proxy.concurrency.threads import compute
 from proxy.grading import explaining, reports
 from proxy.grading.session import Session
 from proxy.grading.stdio import checker
+from proxy.grading.stdio.conventions import CONVENTIONS, Texts
 from proxy.programs.program import clean, program_of, words_of
 from proxy.programs.verdicts import failure_of
 
@@ -43,6 +44,10 @@ def _room_bytes(session: Session, request: StdioRequest, index: int) -> int:
     answer = (case.expected or "").encode()
     beside_bytes = len(case.stdin.encode()) + len(answer) if request.checker else 0
     session.check_room(beside_bytes + len(answer), f"cases[{index}]", in_memory=False)
+    if most := session.limits.given.get("output_bytes"):
+        if len(clean(answer).rstrip()) > most and not request.checker:
+            raise InputError(f"`cases[{index}].expected` is longer than `limits.output_bytes`, so no program can pass")
+        return most
     loosely = request.checker or (request.compare and request.compare.tolerance)
     numbers = answer.count(b" ") + answer.count(b"\n") + 1 if loosely else 0
     return min(2 * len(answer) + NUMBER_BYTES * numbers, session.most_room_bytes - beside_bytes)
@@ -50,6 +55,7 @@ def _room_bytes(session: Session, request: StdioRequest, index: int) -> int:
 
 async def grade(session: Session, request: StdioRequest, language: Language, checks_in: Language | None) -> GradeReply:
     _validate(request)
+    scoring = reports.scoring_of(request)
     code = program_of(language, request.source.encode(), options=words_of(language.contest_options))
     source = explaining.source_of(code, request.source)
     checking = checker.checker_program(request.checker, checks_in) if request.checker and checks_in else None
@@ -66,16 +72,20 @@ async def grade(session: Session, request: StdioRequest, language: Language, che
         details: dict[str, Any] = {}
         if failure := failure_of(language, run):
             verdict = failure
-        elif checking:
-            contents = (stdin, run.stdout, clean(answer))
-            verdict, details = await checker.check(session, checking, contents, request.preview)
+        elif checking and request.checker:
+            convention, texts = CONVENTIONS[request.checker.convention], Texts(stdin, run.stdout, clean(answer))
+            worth = scoring.worth(index)
+            verdict, details = await checker.check(session, checking, convention, texts, worth, request.preview)
         else:
             size_bytes = 0 if run.stdout == answer else len(run.stdout) + len(answer)
             wrong = await session.compute(differences.of_output, run.stdout, answer, how, size_bytes=size_bytes)
             verdict, details = (Verdict.ACCEPTED, {}) if wrong is None else (Verdict.WRONG_ANSWER, {"message": wrong})
         return await explaining.case_of(session, source, run, verdict, share_bytes, details)
 
-    graded = await session.grade(code, len(request.cases), judge_case, request.stop_on_failure)
+    graded = await session.grade(code, scoring, judge_case)
     graded = await explaining.with_compile_explained(session, source, graded)
-    given = [(case.public, {"stdin": case.stdin, "expected": case.expected}) for case in request.cases]
-    return reports.reply_of(graded, given, request.preview)
+    given = [
+        (case.public, {"stdin": case.stdin, "expected": case.expected} | reports.labels_of(case))
+        for case in request.cases
+    ]
+    return reports.reply_of(graded, scoring, given, request.preview)

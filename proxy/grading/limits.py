@@ -1,0 +1,61 @@
+"""A problem's limits for one case, within the operator's maxima."""
+
+from msgspec.structs import replace
+
+from contracts.errors import InputError
+from contracts.grading import CaseLimits, ProblemLimits
+from contracts.languages import Language
+from contracts.plan import MIB, Limits
+from proxy.languages.catalogue import Names
+from proxy.settings.limits import ClassLimits
+
+STACK_BYTES = 64 * MIB
+"""Or a quarter of the memory, if that is less, so that an endless recursion overflows it first."""
+WALL_MARGIN_MS = 1000
+
+
+def _given(asked: CaseLimits) -> dict[str, int]:
+    return {name: value for name in CaseLimits.__struct_fields__ if (value := getattr(asked, name))}
+
+
+def _limits(of_class: ClassLimits, general: dict[str, int], own: dict[str, int], field: str) -> Limits:
+    given, maxima = general | own, of_class.problem_maxima
+    for name, value in given.items():
+        for bound in {name, "wall_ms"} if name == "cpu_ms" and "wall_ms" not in given else {name}:
+            if bound in maxima and value > maxima[bound].most:
+                most, setting = maxima[bound]
+                raise InputError(f"`{field}.{name}` is {value}, and the most is {most}. To allow it, raise {setting}.")
+    if "cpu_ms" in own and "wall_ms" not in own:
+        margin_ms = min(2 * own["cpu_ms"] + WALL_MARGIN_MS, maxima["wall_ms"].most)
+        given["wall_ms"] = max(margin_ms, general.get("wall_ms", 0))
+    elif "cpu_ms" in general and "wall_ms" not in given:
+        given["wall_ms"] = min(2 * general["cpu_ms"] + WALL_MARGIN_MS, maxima["wall_ms"].most)
+    memory_bytes = given.get("memory_bytes", of_class.task.memory_bytes)
+    if given.setdefault("stack_bytes", min(STACK_BYTES, memory_bytes // 4)) > memory_bytes:
+        raise InputError(f"`{field}`: the stack is larger than the memory, which is {memory_bytes} bytes")
+    return replace(of_class.task, **given)
+
+
+class SessionLimits:
+    """Every language's are checked, so that a mistake shows with the first submission."""
+
+    def __init__(self, asked: ProblemLimits | None, language: Language, names: Names, of_class: ClassLimits) -> None:
+        asked = asked or ProblemLimits()
+        self.given = general = _given(asked)
+        self.student = _limits(of_class, {}, general, "limits")
+        seen: dict[str, str] = {}
+        for name, own in asked.by_language.items():
+            field = f"limits.by_language.{name[:40]}"
+            if not (named := names.named(name)):
+                raise InputError(f"`{field}`: no language has this name")
+            if seen.setdefault(named.key, name) != name:
+                raise InputError(f"`{field}`: {seen[named.key]} is the same language")
+            limits = _limits(of_class, general, _given(own), field)
+            if named.key == language.key:
+                self.student, self.given = limits, general | _given(own)
+        usual = _limits(of_class, {}, {}, "limits")
+        roomiest = {
+            name: max(getattr(usual, name), getattr(self.student, name)) for name in CaseLimits.__struct_fields__
+        }
+        self.author = replace(usual, **roomiest)
+        """For a checker or a reference, which a tight problem must not starve."""

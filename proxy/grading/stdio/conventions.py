@@ -1,0 +1,101 @@
+"""How a checker is called, and what its ending means: testlib's way, and Kattis's."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from contracts.plan import File, Task, TaskResult
+
+FILES = INPUT, OUTPUT, ANSWER = ("input.txt", "output.txt", "answer.txt")
+FEEDBACK = "feedback/"
+FEEDBACK_FILES = FOR_TEAM, FOR_JUDGE, SCORE, MULTIPLIER = tuple(
+    f"{FEEDBACK}{name}.txt" for name in ("teammessage", "judgemessage", "score", "score_multiplier")
+)
+POINTS = re.compile(rb"points (\d{1,9}(?:\.\d{1,20})?)(?!\S)")
+PARTLY_CORRECT = re.compile(rb"partially correct \((\d{1,3})\)")
+TESTLIB_POINTS, KATTIS_ACCEPTS, KATTIS_REJECTS = 7, 42, 43
+
+
+class Texts(NamedTuple):
+    input: bytes
+    output: bytes
+    answer: bytes
+
+
+class Ruling(NamedTuple):
+    accepts: bool
+    credit: float | None = None
+
+
+class NoRulingError(Exception):
+    """Its message, if it has one, is safe for a student to see."""
+
+
+class Convention(NamedTuple):
+    arguments: tuple[str, ...]
+    reserved: tuple[str, ...]
+    given: Callable[[Task, Texts], Task]
+    ruling: Callable[[TaskResult, float], Ruling]
+    """For a checker that exited, and a case that is worth so many points."""
+    messages: Callable[[TaskResult], tuple[bytes, bytes]]
+    """For the student, and for the author alone."""
+
+
+def _testlib_ruling(result: TaskResult, _: float) -> Ruling:
+    """`_pc(n)` exits with n, even with 0, so that only its message tells."""
+    if (partly := PARTLY_CORRECT.match(result.stderr)) and result.exit_code in (int(partly[1]), 50 + int(partly[1])):
+        return Ruling(accepts=False)
+    if result.exit_code == TESTLIB_POINTS and (points := POINTS.match(result.stderr)):
+        if (credit := float(points[1])) > 1:
+            raise NoRulingError("The checker gave more points than a case is worth, which is 1")
+        return Ruling(credit == 1, credit)
+    if result.exit_code not in (0, 1, 2):
+        raise NoRulingError
+    return Ruling(accepts=not result.exit_code)
+
+
+def _kattis_task(task: Task, texts: Texts) -> Task:
+    files = (File(INPUT, texts.input), File(ANSWER, texts.answer), File(FOR_JUDGE, b""))
+    return replace(task, files=(*task.files, *files), stdin=texts.output, outputs=FEEDBACK_FILES)
+
+
+def _kattis_ruling(result: TaskResult, worth: float) -> Ruling:
+    if result.exit_code not in (KATTIS_ACCEPTS, KATTIS_REJECTS):
+        raise NoRulingError
+    scores = [(path, most) for path, most in ((SCORE, worth), (MULTIPLIER, 1)) if path in result.files]
+    if not scores:
+        return Ruling(accepts=result.exit_code == KATTIS_ACCEPTS)
+    if len(scores) > 1 or result.exit_code == KATTIS_REJECTS:
+        raise NoRulingError("The checker gave two scores, or a score for an answer that it rejected")
+    ((path, most),) = scores
+    try:
+        score = float(result.files[path])
+    except ValueError:
+        score = -1
+    if not 0 <= score <= most * (1 + 1e-6):  # a share such as 100/3 is printed rounded
+        raise NoRulingError(f"The checker's {path} is not a number from 0 to {most:g}")
+    credit = 1 if score >= most * (1 - 1e-6) else score / most
+    return Ruling(credit == 1, credit)
+
+
+CONVENTIONS = {
+    "testlib": Convention(
+        arguments=FILES,
+        reserved=FILES,
+        given=lambda task, texts: replace(task, files=(*task.files, *map(File, FILES, texts))),
+        ruling=_testlib_ruling,
+        messages=lambda result: (result.stderr or result.stdout, b""),
+    ),
+    "kattis": Convention(
+        arguments=(INPUT, ANSWER, FEEDBACK),
+        reserved=(INPUT, ANSWER, *FEEDBACK_FILES),
+        given=_kattis_task,
+        ruling=_kattis_ruling,
+        messages=lambda result: (
+            result.files.get(FOR_TEAM, b""),
+            result.files.get(FOR_JUDGE, b"") + result.stderr + result.stdout,
+        ),
+    ),
+}
