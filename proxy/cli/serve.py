@@ -11,7 +11,7 @@ import click
 import structlog
 
 from contracts.plan import MIB
-from proxy.api.access import is_loopback
+from proxy.api.admission.access import is_loopback
 from proxy.api.app import listening
 from proxy.cli import logs, options, terminal
 from proxy.service.service import open_services

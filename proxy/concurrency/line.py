@@ -82,6 +82,11 @@ class Line:
             raise
         return ticket
 
+    def resize(self, ticket: Ticket, amount: int) -> None:
+        """At once, whether or not it fits."""
+        self._settle(ticket, held=amount, leaving=False)
+        self._serve()
+
     def leave(self, ticket: Ticket) -> None:
         """Gives back what the ticket holds, or gives up its wait."""
         self._settle(ticket, held=0, leaving=True)

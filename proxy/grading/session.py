@@ -10,7 +10,7 @@ import msgspec
 from contracts.errors import InputError, SandboxUnavailableError
 from contracts.grading import CaseReply
 from contracts.jobs import Verdict
-from contracts.plan import Profile, Task, TaskResult
+from contracts.plan import MIB, Profile, Task, TaskResult
 from proxy.concurrency.processes import Processes
 from proxy.concurrency.together import together
 from proxy.grading.limits import SessionLimits
@@ -23,6 +23,8 @@ from proxy.settings import Settings
 from proxy.settings.kinds import CORES
 
 JudgeCase = Callable[[int], Awaitable[CaseReply]]
+FREE_OUTPUT_BYTES = MIB
+"""Past this, a grading goes on only when it has room for all that its reply may show."""
 CUT_OFF = "Not graded within GRADE_TIMEOUT_MS"
 
 
@@ -33,13 +35,22 @@ class Compiled(NamedTuple):
 
 class Session:
     def __init__(
-        self, execution: Execution, processes: Processes, settings: Settings, limits: SessionLimits, profile: Profile
+        self,
+        execution: Execution,
+        processes: Processes,
+        settings: Settings,
+        limits: SessionLimits,
+        profile: Profile,
+        wait_for_room: Callable[[int], Awaitable[None]],
     ) -> None:
         self.execution = execution
         self.settings = settings
         self.limits = limits
         self.compute = processes.compute
         self._profile = profile
+        self._wait_for_room = wait_for_room
+        self._output_bytes = 0
+        self._waiting_for_room = asyncio.Lock()
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -94,7 +105,11 @@ class Session:
 
     async def run(self, code: Program, task: Task) -> TaskResult:
         """In a sandbox of its own, on a copy of what the compile made."""
+        if self._output_bytes > FREE_OUTPUT_BYTES:
+            async with self._waiting_for_room:
+                await self._wait_for_room(2 * self.settings.faber.request_output_limit_bytes)
         result = (await self._run(code, task))[-1]
+        self._output_bytes += result.size_bytes
         if result.error:  # the container was lost with the compile in it, and compiling again failed
             raise SandboxUnavailableError(result.error)
         return result

@@ -1,6 +1,7 @@
 """A job under way: how it runs its plans, tries again after a fault of ours, and accounts for its time."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -118,17 +119,20 @@ class Execution:
         return results
 
     async def _try(self, plan: Plan, patience: Patience, hold: Hold | None) -> Results:
-        fault, until = None, None
+        cause = summary = until = None
         for _ in range(patience.tries):
-            if fault:
-                log.warning("plan_rerun", cause=fault)
+            if cause:
+                log.warning("plan_rerun", cause=cause)
                 await self._engine.recover(until := until or time.monotonic() + patience.outage_seconds)
             try:
                 results = await self._engine.run(plan, hold)
-            except SandboxUnavailableError as error:
-                fault = str(error)
+            except SandboxUnavailableError as error:  # past its first clause, it may name the engine's address
+                cause = str(error)
+                summary = f"{re.split('[:.] ', cause)[0]}. The server's log has the cause."
             else:
                 self._metrics.count(results)
-                if not (fault := patience.fault_in(plan, results)):
+                if not (cause := patience.fault_in(plan, results)):
                     return results
-        raise SandboxUnavailableError(fault)
+                summary = cause
+        log.error("sandbox_unavailable", cause=cause)
+        raise SandboxUnavailableError(summary) from SandboxUnavailableError(cause)

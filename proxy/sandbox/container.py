@@ -11,6 +11,7 @@ from aiodocker.containers import DockerContainer
 from aiodocker.stream import Stream
 
 from contracts.errors import SandboxUnavailableError
+from contracts.paths import MAX_ENTRIES
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.images.inventory import RUNNER
 from proxy.sandbox.protocol import wire
@@ -20,7 +21,7 @@ from proxy.sandbox.protocol.wire import Command, Reply
 log = structlog.get_logger()
 
 OWNER_LABEL = "judgeport.owner"
-WORKSPACE_FILES = 20_000
+WORKSPACE_FILES = MAX_ENTRIES + 1
 """Files, folders and links, of which the workspace's own folder is one."""
 
 CAPABILITIES = {

@@ -41,4 +41,4 @@ async def self_test(engine: Engine, catalogue: Catalogue, language: Language, se
         try:
             return (await Judge(catalogue, settings).judge(submission, execution, language=language))[0]
         except SandboxUnavailableError as error:
-            return Result(status=Status.INTERNAL_ERROR, message=str(error))
+            return Result(status=Status.INTERNAL_ERROR, message=str(error.__cause__ or error))

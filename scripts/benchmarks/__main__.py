@@ -9,7 +9,7 @@ import aiohttp
 import click
 import uvloop
 
-from proxy.api.access import is_loopback
+from proxy.api.admission.access import is_loopback
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import connect
 from proxy.sandbox.images.inventory import Images

@@ -40,11 +40,6 @@ class _Part(Line):
         """An owner's requests of like sizes take one turn between them. One that is too large takes the whole part."""
         return self.join((owner, str(size.bit_length() // 2)), min(size, self.total), on_turn)
 
-    def resize(self, ticket: Ticket, size: int) -> None:
-        """At once, whether or not it fits."""
-        self._settle(ticket, held=size, leaving=False)
-        self._serve()
-
 
 class Budget:
     def __init__(self, total: int, wait_seconds: float) -> None:
@@ -101,7 +96,7 @@ class Room:
         return found
 
     async def for_loads(self, size: int) -> None:
-        """For a reply in pieces of about this size, which cannot be refused once it has begun."""
+        """For a reply that is yet to be gathered, or is sent in pieces of this size and so cannot be refused later."""
         part = self._budget.replies
         if part not in self._tickets and not self._ask(part, size):
             await self._wait(part)

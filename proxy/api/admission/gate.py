@@ -13,14 +13,14 @@ from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from contracts.jobs import Caller
-from proxy.api import access
+from proxy.api.admission import access
 from proxy.api.admission.budget import SMALL_BYTES, Budget, Room
 from proxy.api.admission.callers import Callers
 from proxy.api.admission.deadlines import Readers
 from proxy.api.admission.dialect import Dialect
+from proxy.api.admission.forwarding import client_address
 from proxy.api.admission.rates import Rates
 from proxy.api.context import CALLER, RATES, REQUEST_ID, ROOM
-from proxy.api.forwarding import client_address
 from proxy.api.replies import EXPECTED, refusal_of
 from proxy.service.service import Service
 

@@ -3,7 +3,7 @@
 from aiohttp import hdrs, web
 
 from contracts.faber import ErrorReply
-from proxy.api.access import bearer
+from proxy.api.admission.access import bearer
 from proxy.api.admission.dialect import Dialect
 from proxy.api.context import SERVICE
 from proxy.api.faber import BASE, execute, files

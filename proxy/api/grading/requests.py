@@ -11,7 +11,7 @@ from contracts.errors import InputError
 from contracts.grading import FunctionRequest, GradeRequest, ResolverRequest, StarterRequest
 from contracts.languages import Language
 from proxy.api import bodies
-from proxy.api.context import CALLER, SERVICE
+from proxy.api.context import CALLER, ROOM, SERVICE
 from proxy.api.faber.requests import allowed_profile
 from proxy.api.grading import unknown_fields
 from proxy.api.jobs import executing
@@ -67,7 +67,7 @@ async def session_of(
     profile = allowed_profile(asked.sandbox_profile, service.settings.faber, "sandbox_profile")
     limits = SessionLimits(asked.limits, language, service.catalogue, service.settings.limits)
     async with executing(request, kind, asked.user, language.key) as execution:
-        yield Session(execution, service.processes, service.settings, limits, profile)
+        yield Session(execution, service.processes, service.settings, limits, profile, request[ROOM].for_loads)
 
 
 def check_raw_editors(asked: FunctionRequest) -> None:

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from proxy.api import access
+from proxy.api.admission import access
 from proxy.api.context import SERVICE
 from proxy.api.replies import RefusedError
 from proxy.settings.judge0 import Judge0Settings

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from aiohttp import web
 
 from contracts.judge0_wire import Judge0Error
-from proxy.api.access import bearer
+from proxy.api.admission.access import bearer
 from proxy.api.admission.dialect import Dialect
 from proxy.api.judge0 import information, languages, submissions
 from proxy.api.replies import RefusedError, json_reply

@@ -160,3 +160,19 @@ async def test_a_thousand_small_gradings_may_wait_and_the_next_is_refused_unread
     for request in requests:
         request.cancel()
     await until_held(server, lambda held: held == 0)
+
+
+async def test_gradings_that_print_much_take_turns_for_the_room_of_their_replies(serve):
+    server = await serve(INFLIGHT_MAX_BYTES="8M", INFLIGHT_WAIT_MS=300, MAX_PARALLEL_TASKS=1, **LONG)
+    source = "head -c 900000 /dev/zero; sleep $(cat)"
+
+    def grade(*naps):
+        cases = [{"stdin": str(nap), "expected": ""} for nap in naps]
+        return post(server, STDIO, json.dumps({"language": "bash", "source": source, "cases": cases}).encode())
+
+    holder = asyncio.create_task(grade(0, 0, 600))
+    await until_held(server, lambda held: held >= 2 * MIB)
+    assert (await grade(0), await grade(0, 0, 0)) == (200, 503)
+    holder.cancel()
+    await until_held(server, lambda held: not held)
+    assert await grade(0, 0, 0) == 200

@@ -44,6 +44,7 @@ async def test_an_outage_is_a_503_and_not_a_verdict_and_the_server_recovers(serv
     assert (await request)["code"] == "sandbox_unavailable"
     async with server.http.post(EXECUTE, json=[TRUE]) as reply:
         assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
+        assert path.parent.name not in await reply.text()
     health = await server.call("GET", HEALTH, 503)
     assert health["status"] == "unavailable"
     assert health["error"] == "No sandbox can run. The server's log has the cause."

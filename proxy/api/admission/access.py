@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
 
-from proxy.api.forwarding import Client, proxy_mark
+from proxy.api.admission.forwarding import Client, proxy_mark
 from proxy.api.replies import RefusedError
 from proxy.settings import Settings
 from proxy.settings.server import AccessSettings
