@@ -1,10 +1,13 @@
 """Structured logs, on stderr."""
 
+import json
 import logging
 import sys
 
 import structlog
 from structlog.typing import Processor
+
+ENCODER = json.JSONEncoder(default=repr, check_circular=False)
 
 
 class _Forward(logging.Handler):
@@ -16,7 +19,7 @@ class _Forward(logging.Handler):
 
 
 def configure(log_format: str, level: int = logging.INFO) -> None:
-    renderer: Processor = structlog.processors.JSONRenderer()
+    renderer: Processor = structlog.processors.JSONRenderer(lambda event, **_: ENCODER.encode(event))
     if log_format == "text":
         # Not rich's tracebacks: they show local variables, which hold source code and keys.
         renderer = structlog.dev.ConsoleRenderer(

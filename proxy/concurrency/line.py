@@ -65,6 +65,13 @@ class Line:
             groups.append(members.get(name) or members.setdefault(name, _Group(name)))
         member: _Group | Ticket
         member = ticket = Ticket(groups, amount, on_turn)
+        if not self._all.ready and self._fits([group.held for group in groups], amount):  # as it mostly does
+            ticket.held = amount
+            for group in groups:
+                group.tickets += 1
+                group.held += amount
+            on_turn(ticket)
+            return ticket
         for group in reversed(groups):
             group.tickets += 1
             group.ready[member] = None
@@ -73,13 +80,15 @@ class Line:
         return ticket
 
     async def wait(self, place: Sequence[str], amount: int = 1) -> Ticket:
-        turn = asyncio.Event()
-        ticket = self.join(place, amount, lambda _: turn.set())
-        try:
-            await turn.wait()
-        except asyncio.CancelledError:
-            self.leave(ticket)
-            raise
+        ticket = self.join(place, amount, id)
+        if not ticket.held:
+            turn = asyncio.Event()
+            ticket.on_turn = lambda _: turn.set()
+            try:
+                await turn.wait()
+            except asyncio.CancelledError:
+                self.leave(ticket)
+                raise
         return ticket
 
     def resize(self, ticket: Ticket, amount: int) -> None:

@@ -89,12 +89,12 @@ class Execution:
         """For the next plan, so that what it needs is loaded only when it can run."""
         self._in_hand = await self._wait(self._share.slots, width)
 
-    async def _wait(self, line: Line, amount: int) -> Ticket:
+    async def _wait(self, line: Line, amount: int, place: tuple[str, ...] | None = None) -> Ticket:
         """A job counts as queued while it waits and none of its plans runs."""
         if not (self._running or self._idle_since):
             self._idle_since = time.time()
         try:
-            return await line.wait(self.job.place, amount)
+            return await line.wait(self.job.place if place is None else place, amount)
         finally:
             if self._idle_since:  # another machine's clock may have dated the job
                 self._seconds["queued"] += max(time.time() - self._idle_since, 0)
@@ -105,7 +105,7 @@ class Execution:
         with ExitStack() as stack:
             slots, self._in_hand = self._in_hand, None
             stack.callback(self._share.slots.leave, slots or await self._wait(self._share.slots, plan.width))
-            stack.callback(self._memory.leave, await self._wait(self._memory, plan.memory_bytes))
+            stack.callback(self._memory.leave, await self._wait(self._memory, plan.memory_bytes, ()))
             self._running += 1
             started = time.monotonic()
             try:

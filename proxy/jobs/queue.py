@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -123,13 +123,12 @@ class Queue:
 
     def _begin(self, entry: Entry, ticket: Ticket) -> None:
         if not self._stopping:
-            task = asyncio.create_task(self._see_through(entry), context=contextvars.Context())
+            task = asyncio.create_task(self._see_through(entry, ticket), context=contextvars.Context())
             self._begun[task] = entry.job.id
-            task.add_done_callback(partial(self._ended, ticket))
+            task.add_done_callback(self._ended)
 
-    def _ended(self, ticket: Ticket, task: asyncio.Task[None]) -> None:
+    def _ended(self, task: asyncio.Task[None]) -> None:
         del self._begun[task]
-        self._share.door.leave(ticket)
 
     @asynccontextmanager
     async def _claimed(self, entry: Entry) -> AsyncIterator[None]:
@@ -146,14 +145,18 @@ class Queue:
             finally:
                 claim.cancel()
 
-    async def _see_through(self, entry: Entry) -> None:
+    async def _see_through(self, entry: Entry, ticket: Ticket) -> None:
         token, kind = entry.job.id, self._kinds[entry.job.kind]
         structlog.contextvars.bind_contextvars(job=token)
-        with self._execution_of(entry.job, self._share) as execution:
+        with self._execution_of(entry.job, self._share) as execution, ExitStack() as door:
+            door.callback(self._share.door.leave, ticket)
             await execution.take_slots()
             try:
                 async with self._claimed(entry):
-                    ending = await self._finish(entry, await self._perform(entry, execution))
+                    performed = await self._perform(entry, execution)
+                    if len(performed.result) <= KEPT_BYTES and not self._store.database.write_failed:
+                        door.close()  # the next job need not wait for the disk
+                    ending = await self._finish(entry, performed)
             except Exception as error:
                 known = isinstance(error, SandboxUnavailableError | InputError)
                 log.error("submission_failed", cause=str(error) if known else None, exc_info=not known)

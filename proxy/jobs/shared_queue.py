@@ -9,7 +9,6 @@ from typing import Any
 import structlog
 
 from contracts.errors import StoreUnavailableError
-from proxy.concurrency.line import Ticket
 from proxy.jobs.queue import GONE, Queue
 from proxy.languages.catalogue import Catalogue
 from proxy.store.jobs import Ending, Entry, New
@@ -114,8 +113,8 @@ class SharedQueue(Queue):
         """It was claimed as it was found."""
         yield
 
-    def _ended(self, ticket: Ticket, task: asyncio.Task[None]) -> None:
-        super()._ended(ticket, task)
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        super()._ended(task)
         self._worth_a_look.set()
 
     async def _work(self) -> None:

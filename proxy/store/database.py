@@ -29,6 +29,7 @@ SHARED_SIZE = "SELECT pg_database_size(current_database())"
 READERS = 2
 LOOP_TURNS_BEFORE_COMMIT = 3
 """Enough for a new submission to be claimed and sent to its sandbox."""
+SHARING_SECONDS = 0.004
 ROOM_SECONDS = 0.1
 """How often a writer looks at the room on its disk."""
 FAILURES = (sa.exc.DBAPIError, sqlite3.Error, OSError)
@@ -65,6 +66,7 @@ class Database:
         return self
 
     async def __aexit__(self, kind: object, error: BaseException | None, _: object) -> None:
+        self._start_flushing()
         if self._flusher:
             await self._flusher
         self._writer.shutdown()
@@ -140,13 +142,20 @@ class Database:
         size = sa.text(SHARED_SIZE if self.is_shared else FILE_SIZE)
         return await self.read(lambda connection: int(connection.scalar(size)))
 
-    def write(self, work: Work[T]) -> asyncio.Future[T]:
-        """Done when the work is on disk. Writes are made in order, whether or not they are awaited."""
+    def write(self, work: Work[T], soon: bool = True) -> asyncio.Future[T]:
+        """Done when the work is on disk. Writes are made in order, whether or not they are awaited. One that is not
+        needed `soon` waits a moment for another, to share its commit."""
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._pending.append((work, future))
-        if not self._flusher:
-            self._flusher = asyncio.create_task(self._flush())
+        if soon:
+            self._start_flushing()
+        elif len(self._pending) == 1 and not self._flusher:
+            asyncio.get_running_loop().call_later(SHARING_SECONDS, self._start_flushing)
         return future
+
+    def _start_flushing(self) -> None:
+        if self._pending and not self._flusher:
+            self._flusher = asyncio.create_task(self._flush())
 
     def free(self, work: Work[T]) -> asyncio.Future[T]:
         """For a write that deletes, which may use the room that is kept from other writes."""

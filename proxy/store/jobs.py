@@ -139,7 +139,9 @@ class JobStore:
         return await self.database.read(lambda connection: connection.execute(query).scalar_one_or_none())
 
     def finish(self, entry: Entry, ending: Ending) -> asyncio.Future[bool]:
-        return self.database.write(lambda connection: self._store_ending(connection, entry, ending))
+        """On PostgreSQL the next job is claimed only after this."""
+        soon = entry.job.lane is Lane.AWAITED or self.database.is_shared
+        return self.database.write(lambda connection: self._store_ending(connection, entry, ending), soon)
 
     def _store_ending(self, connection: Connection, entry: Entry, ending: Ending) -> bool:
         values = ending._asdict() | {"this": entry.job.id, "attempt": entry.attempt, "at": ending.finished_at}

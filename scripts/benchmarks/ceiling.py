@@ -4,6 +4,7 @@ import asyncio
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -14,21 +15,20 @@ from tests.support import judge0 as j
 from tests.support.server import Server
 
 FREE = (sys.executable, str(Path(__file__).with_name("free_server.py")), "serve")
-CLIENTS = 8
+CLIENTS = 32
+POLLED_AFTER = 100
 SUBMISSION = j.code(PYTHON, j.PYTHON, expected_output="42")
 GRADING = {"language": "python", "source": PYTHON, "cases": [{"expected": "42"}]}
 
 
-async def _create_and_poll(server: Server) -> None:
-    path = f"/submissions/{await j.submit(server, SUBMISSION)}"
-    while (status := (await _after_a_pause(server, path))["status"]["id"]) <= j.PROCESSING:
-        pass
-    expect(status, j.ACCEPTED)
-
-
-async def _after_a_pause(server: Server, path: str) -> dict:
-    await asyncio.sleep(0.02)
-    return await server.call("GET", path)
+async def _create_and_poll(server: Server, tokens: deque[str]) -> None:
+    """It polls an earlier submission, which has finished, so that a slow server is not polled more often."""
+    tokens.append(await j.submit(server, SUBMISSION))
+    if len(tokens) > POLLED_AFTER:
+        path = f"/submissions/{tokens.popleft()}"
+        while (status := (await server.call("GET", path))["status"]["id"]) <= j.PROCESSING:
+            await asyncio.sleep(0.2)
+        expect(status, j.ACCEPTED)
 
 
 async def _batch(server: Server) -> None:
@@ -58,6 +58,8 @@ def _cpu(server: Server, work: Callable[[], Awaitable[None]], count: int) -> Sam
     async def samples() -> list[float]:
         before = time.clock_gettime(clock)
         await saturated(work, count, CLIENTS)()
+        while (await server.call("GET", "/workers"))[0]["size"]:
+            await asyncio.sleep(0.05)
         return [(time.clock_gettime(clock) - before) / count]
 
     return samples
@@ -70,10 +72,10 @@ async def ceiling() -> None:
             await server.start()
             token = (await j.run(server, SUBMISSION))["token"]
             routes = {
-                "Judge0: create, and poll once": _cpu(server, partial(_create_and_poll, server), 400),
+                "Judge0: create, and poll once": _cpu(server, partial(_create_and_poll, server, deque()), 400),
                 "Judge0: wait=true": _cpu(server, partial(_wait, server), 400),
                 "Judge0: read": _cpu(server, partial(_read, server, token), 400),
-                "Judge0: a batch of 20, polled": _cpu(server, partial(_batch, server), 24),
+                "Judge0: a batch of 20, polled": _cpu(server, partial(_batch, server), CLIENTS),
                 "/execute": _cpu(server, partial(_execute, server), 400),
                 "/grade/stdio, one case": _cpu(server, partial(_grade, server), 400),
             }

@@ -1,10 +1,10 @@
 """What happens around every request."""
 
 import asyncio
+import random
 import re
 import time
 import traceback
-import uuid
 from collections.abc import Sequence
 from functools import cache
 
@@ -37,6 +37,12 @@ def _pattern(resource: web.AbstractResource | None) -> str | None:
     return re.sub(r"\{(catalogue|suffix)\}", "", resource.canonical) if resource else None
 
 
+def _new_id() -> str:
+    """In the form of a UUID. It is no secret, so it needs no system call."""
+    text = random.randbytes(15).hex()
+    return f"{text[:8]}-{text[8:12]}-4{text[12:15]}-8{text[15:18]}-{text[18:]}"
+
+
 def _note(request: web.Request, caller: Caller, status: int, seconds: float) -> None:
     route, ms = _pattern(request.match_info.route.resource), round(seconds * 1000, 1)
     log.info(
@@ -67,7 +73,7 @@ class Gate:
         service, settings = self._service, self._service.settings
         request_id = request.headers.get("X-Request-Id", "")
         if not PLAIN_ID.fullmatch(request_id):
-            request_id = str(uuid.uuid4())
+            request_id = _new_id()
         structlog.contextvars.bind_contextvars(request_id=request_id)
         self._readers.watch(request.transport)
         dialect, callers = self._dialect_of(request)
