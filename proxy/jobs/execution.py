@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
@@ -49,8 +48,8 @@ class Execution:
         self._memory = memory
         self._engine = engine
         self._metrics = metrics
-        self._at_the_end = ExitStack()
-        self._at_the_end.callback(self.hold.release)
+        self._prompt_slots = 0
+        self._at_the_door: Ticket | None = None
         self._in_hand: Ticket | None = None
         self._running = 0
         self._seconds = dict.fromkeys(("queued", "compiling", "running"), 0.0)
@@ -62,7 +61,10 @@ class Execution:
     def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
         if self._in_hand:
             self._share.slots.leave(self._in_hand)
-        self._at_the_end.close()
+        if self._at_the_door:
+            self._share.door.leave(self._at_the_door)
+        self._share.prompt_slots -= self._prompt_slots
+        self.hold.release()
         if error and not self._seconds["running"] and isinstance(error, CapacityError | InputError | QueueFullError):
             return  # a request that is refused was no job
         verdict = "cancelled" if isinstance(error, asyncio.CancelledError) else Verdict.JUDGE_ERROR
@@ -75,12 +77,12 @@ class Execution:
         if self.job.lane is Lane.PROMPT:
             share.check_prompt(width)
             share.prompt_slots += width
-            self._at_the_end.callback(lambda: setattr(share, "prompt_slots", share.prompt_slots - width))
+            self._prompt_slots = width
             return await self.take_slots(width)
         share.check_request(key)
         share.waiting[key] += 1
         try:
-            self._at_the_end.callback(share.door.leave, await self._wait(share.door, 1))
+            self._at_the_door = await self._wait(share.door, 1)
             await self.take_slots()
         finally:
             share.waiting[key] -= 1
@@ -102,10 +104,10 @@ class Execution:
 
     async def run(self, plan: Plan, patience: Patience = FOR_A_VERDICT, hold: Hold | None = None) -> Results:
         """In its turn. Raises SandboxUnavailableError if every try meets a fault of ours."""
-        with ExitStack() as stack:
-            slots, self._in_hand = self._in_hand, None
-            stack.callback(self._share.slots.leave, slots or await self._wait(self._share.slots, plan.width))
-            stack.callback(self._memory.leave, await self._wait(self._memory, plan.memory_bytes, ()))
+        slots, self._in_hand = self._in_hand, None
+        slots = slots or await self._wait(self._share.slots, plan.width)
+        try:
+            memory = await self._wait(self._memory, plan.memory_bytes, ())
             self._running += 1
             started = time.monotonic()
             try:
@@ -113,6 +115,9 @@ class Execution:
             finally:
                 self._running -= 1
                 self._seconds["running"] += time.monotonic() - started
+                self._memory.leave(memory)
+        finally:
+            self._share.slots.leave(slots)
         compiling = sum(step[0].cached_step_us for step in results) / 1e6
         self._seconds["compiling"] += compiling
         self._seconds["running"] -= compiling

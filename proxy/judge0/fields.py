@@ -84,4 +84,4 @@ def show(
         values["message"] = "\n".join(filter(None, (record.result.message, _notice(left_out))))
     if FILESYSTEM in names and record.filesystem_is_gone:
         values["message"] = "\n".join(filter(None, (record.result.message, GONE)))
-    return {name: _shown(value, name, encoded) for name, value in values.items()}
+    return {name: value if value is None else _shown(value, name, encoded) for name, value in values.items()}

@@ -3,8 +3,7 @@
 SQLAlchemy still writes their SQL. Its work around each execution took more CPU than the database did.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,20 +20,16 @@ class Prepared:
         self._sql = compiled.string
         self._constants = compiled.params
 
-    @staticmethod
-    @contextmanager
-    def _cursor(connection: Connection) -> Iterator[Any]:
-        try:
-            yield connection.connection.cursor()
-        except connection.dialect.loaded_dbapi.Error as error:
-            raise sa.exc.DBAPIError(None, None, error) from error
-
     def run(self, connection: Connection, *rows: Mapping[str, object]) -> int:
         """Returns how many rows it changed."""
-        with self._cursor(connection) as cursor:
+        try:
+            cursor = connection.connection.cursor()
             cursor.executemany(self._sql, [{**self._constants, **row} for row in rows])
-            return int(cursor.rowcount)
+        except connection.dialect.loaded_dbapi.Error as error:
+            raise sa.exc.DBAPIError(None, None, error) from error
+        return int(cursor.rowcount)
 
     def rows(self, connection: Connection, *lookups: Mapping[str, object]) -> list[tuple[Any, ...]]:
-        with self._cursor(connection) as cursor:
-            return [row for each in lookups for row in cursor.execute(self._sql, {**self._constants, **each})]
+        """Raises the driver's own errors."""
+        cursor = connection.connection.cursor()
+        return [row for each in lookups for row in cursor.execute(self._sql, {**self._constants, **each})]

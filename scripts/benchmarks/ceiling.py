@@ -4,7 +4,6 @@ import asyncio
 import sys
 import tempfile
 import time
-from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -16,18 +15,17 @@ from tests.support.server import Server
 
 FREE = (sys.executable, str(Path(__file__).with_name("free_server.py")), "serve")
 CLIENTS = 32
-POLLED_AFTER = 100
+IN_A_ROW = 25
 SUBMISSION = j.code(PYTHON, j.PYTHON, expected_output="42")
 GRADING = {"language": "python", "source": PYTHON, "cases": [{"expected": "42"}]}
 
 
-async def _create_and_poll(server: Server, tokens: deque[str]) -> None:
-    """It polls an earlier submission, which has finished, so that a slow server is not polled more often."""
-    tokens.append(await j.submit(server, SUBMISSION))
-    if len(tokens) > POLLED_AFTER:
-        path = f"/submissions/{tokens.popleft()}"
-        while (status := (await server.call("GET", path))["status"]["id"]) <= j.PROCESSING:
-            await asyncio.sleep(0.2)
+async def _create_and_poll(server: Server) -> None:
+    """A few are created before the first is polled, so that a slow server is not polled more often."""
+    tokens = [await j.submit(server, SUBMISSION) for _ in range(IN_A_ROW)]
+    for token in tokens:
+        while (status := (await server.call("GET", f"/submissions/{token}"))["status"]["id"]) <= j.PROCESSING:
+            await asyncio.sleep(0.5)
         expect(status, j.ACCEPTED)
 
 
@@ -52,15 +50,13 @@ async def _grade(server: Server) -> None:
     expect((await server.call("POST", "/api/v1/grade/stdio", json=GRADING))["verdict"], "accepted")
 
 
-def _cpu(server: Server, work: Callable[[], Awaitable[None]], count: int) -> Samples:
+def _cpu(server: Server, work: Callable[[], Awaitable[None]], count: int, each: int = 1) -> Samples:
     clock = ~server.process.pid << 3 | 2  # as clock_getcpuclockid makes it
 
     async def samples() -> list[float]:
         before = time.clock_gettime(clock)
         await saturated(work, count, CLIENTS)()
-        while (await server.call("GET", "/workers"))[0]["size"]:
-            await asyncio.sleep(0.05)
-        return [(time.clock_gettime(clock) - before) / count]
+        return [(time.clock_gettime(clock) - before) / count / each]
 
     return samples
 
@@ -72,7 +68,7 @@ async def ceiling() -> None:
             await server.start()
             token = (await j.run(server, SUBMISSION))["token"]
             routes = {
-                "Judge0: create, and poll once": _cpu(server, partial(_create_and_poll, server, deque()), 400),
+                "Judge0: create, and poll once": _cpu(server, partial(_create_and_poll, server), CLIENTS, IN_A_ROW),
                 "Judge0: wait=true": _cpu(server, partial(_wait, server), 400),
                 "Judge0: read": _cpu(server, partial(_read, server, token), 400),
                 "Judge0: a batch of 20, polled": _cpu(server, partial(_batch, server), CLIENTS),

@@ -1,6 +1,7 @@
 """Attributes into a submission, or into Judge0's own messages on what is wrong with them."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from contracts.errors import InputError
@@ -19,6 +20,14 @@ from proxy.settings.judge0 import Judge0Settings
 STOCK = Judge0Settings()
 BLANK = "can't be blank"
 PER_PROCESS = ("enable_per_process_and_thread_time_limit", "enable_per_process_and_thread_memory_limit")
+SWITCHES = (*PER_PROCESS, "redirect_stderr_to_stdout", "enable_network")
+
+
+@cache
+def _usual_limits(settings: Judge0Settings, language_memory_kb: int | None) -> dict[str, float]:
+    defaults = {name: getattr(settings, name) for name in LIMITS}
+    defaults["memory_limit"] = max(settings.memory_limit, language_memory_kb or 0)
+    return {name: LIMITS[name][0](min(value, getattr(settings, f"max_{name}"))) for name, value in defaults.items()}
 
 
 def _joined(names: tuple[str, ...]) -> str:
@@ -38,14 +47,21 @@ class Validation:
         self._read("language_id", self._find_language)
         for name in ("source_code", "stdin", "expected_output"):
             self._read(name, self._content)
+        self._values |= _usual_limits(self._settings, self._language.memory_limit_kb if self._language else None)
         for name in LIMITS:
-            self._read(name, self._limit)
-        for name in (*PER_PROCESS, "redirect_stderr_to_stdout", "enable_network"):
-            self._read(name, self._switch)
-        self._read("compiler_options", self._options)
-        self._read("command_line_arguments", self._arguments)
-        self._read("callback_url", self._callback)
-        self._read("additional_files", self._files)
+            if name in attributes or name == "wall_time_limit":
+                self._read(name, self._limit)
+        for name in SWITCHES:
+            if name in attributes or getattr(self._settings, name):
+                self._read(name, self._switch)
+        for name, read in (
+            ("compiler_options", self._options),
+            ("command_line_arguments", self._arguments),
+            ("callback_url", self._callback),
+            ("additional_files", self._files),
+        ):
+            if name in attributes or self._is_project:
+                self._read(name, read)
 
     def submission(self, caller: str, keep_executables: bool) -> Submission:
         return Submission(**self._values, cache_scope=caller, keep_executables=keep_executables)
@@ -83,13 +99,10 @@ class Validation:
         return content
 
     def _default(self, name: str) -> float:
-        default: float = getattr(self._settings, name)
-        cpu_seconds = self._values.get("cpu_time_limit", self._settings.cpu_time_limit)
-        cpu_seconds = cpu_seconds or self._settings.max_cpu_time_limit
+        default: float = self._values[name]
+        cpu_seconds = self._values["cpu_time_limit"] or self._settings.max_cpu_time_limit
         if name == "wall_time_limit" and cpu_seconds > min(self._settings.cpu_time_limit, STOCK.cpu_time_limit):
-            return float(max(default, cpu_seconds + self._values.get("cpu_extra_time", 0) + 1))
-        if name == "memory_limit" and self._language:
-            return max(default, self._language.memory_limit_kb or 0)
+            return max(default, cpu_seconds + self._values["cpu_extra_time"] + 1)
         return default
 
     def _limit(self, name: str, value: object) -> float:
