@@ -72,13 +72,14 @@ class Execution:
         asyncio.get_running_loop().call_soon(note)  # once the reply is on its way
 
     async def begin(self, width: int = 1) -> None:
-        """Waits for a request's first turn, and keeps the slots for its first plan. Refuses if too many wait."""
+        """Waits for a request's first turn, and keeps the slot for its first plan. Refuses if too many wait.
+        A prompt job gets only its place in its lane, and so can wait for other things while it holds no slot."""
         share, key = self._share, self.job.caller.key
         if self.job.lane is Lane.PROMPT:
             share.check_prompt(width)
             share.prompt_slots += width
             self._prompt_slots = width
-            return await self.take_slots(width)
+            return
         share.check_request(key)
         share.waiting[key] += 1
         try:
@@ -107,7 +108,7 @@ class Execution:
         slots, self._in_hand = self._in_hand, None
         slots = slots or await self._wait(self._share.slots, plan.width)
         try:
-            memory = await self._wait(self._memory, plan.memory_bytes, ())
+            memory = await self._wait(self._memory, plan.memory_bytes, self.job.owner)
             self._running += 1
             started = time.monotonic()
             try:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -93,7 +93,9 @@ class FileStore:
         query = sa.select(*DETAILS).where(self._seen_by(owner)).order_by(files.c.created_at)
         return await self._database.read(lambda connection: [_details(row) for row in connection.execute(query)])
 
-    async def fetch(self, owner: str, ids: Collection[str]) -> dict[str, tuple[StoredFile, bytes]]:
+    async def fetch(
+        self, owner: str, ids: Collection[str], wait_for_room: Callable[[int], Awaitable[None]]
+    ) -> dict[str, tuple[StoredFile, bytes]]:
         """Those of the files that exist, by their ids as given. Using one renews it."""
         wanted = self._seen_by(owner) & _having(ids)
         query = sa.select(*DETAILS, files.c.used_at).where(wanted)
@@ -103,6 +105,7 @@ class FileStore:
         if any(now - row.used_at > self._settings.faber_store_ttl_secs / 10 for row in rows):
             renewal = files.update().where(wanted).values(used_at=now)
             await self._database.write(lambda connection: connection.execute(renewal).rowcount)
+        await wait_for_room(sum(row.size for row in rows))
         found = {}
         for row in rows:
             with suppress(blobs.BlobGoneError):

@@ -135,11 +135,14 @@ class SubmissionStore:
             record, filesystem=filesystem, filesystem_is_gone=bool(column) and filesystem is None
         )
 
-    async def in_groups(self, tokens: Sequence[str], parts: Parts, enough_bytes: int = GROUP_BYTES) -> list[list[str]]:
-        """The tokens in order, cut so that a group's records fit in memory: all together may be gigabytes."""
+    async def sizes(self, tokens: Sequence[str], parts: Parts) -> dict[str, int]:
         query, values = self._sizes[parts], _plausible(tokens)
         rows = await self.database.read(lambda connection: connection.execute(query, values).all())
-        sizes = {found[0]: found[1] for found in rows}
+        return {found[0]: found[1] for found in rows}
+
+    async def in_groups(self, tokens: Sequence[str], parts: Parts, enough_bytes: int = GROUP_BYTES) -> list[list[str]]:
+        """The tokens in order, cut so that a group's records fit in memory: all together may be gigabytes."""
+        sizes = await self.sizes(tokens, parts)
         groups: list[list[str]] = [[]]
         group_bytes = 0
         for token in tokens:

@@ -4,6 +4,7 @@ import io
 import os
 import random
 import tracemalloc
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -49,7 +50,7 @@ async def test_it_is_stored_once_and_freed_with_its_last_user(store, database, s
     (file_id,) = {each.file_id for each in added}
     assert (file_id, blob_bytes(store)) == (hashlib.sha256(content).hexdigest(), size)
     for owner in "abc":
-        assert (await uploads.fetch(owner, [file_id]))[file_id][1] == content
+        assert (await uploads.fetch(owner, [file_id], AsyncMock()))[file_id][1] == content
         assert await uploads.delete(owner, file_id)
     assert is_empty(store)
 
@@ -115,7 +116,7 @@ async def test_processes_that_add_and_delete_the_same_data_lose_none_and_leave_n
             uploads = file_store(database)
             for content in random.Random(owner).choices(contents, k=40):
                 file_id = (await uploads.add(owner, content, "name", "type")).file_id
-                assert (await uploads.fetch(owner, [file_id]))[file_id][1] == content
+                assert (await uploads.fetch(owner, [file_id], AsyncMock()))[file_id][1] == content
                 assert await uploads.delete(owner, file_id)
 
     async with Database(place_of(store)):

@@ -1,7 +1,7 @@
 """INFLIGHT_MAX_BYTES: room for the bodies, their decoded forms and the replies that the process holds.
 
 Small bodies, large bodies and replies each have a part, so that none waits behind another. A request waits for
-room for its body, and then for its reply, and never the other way round, so nothing can deadlock.
+room for its body, and then for its reply, and for neither while it holds a slot, so nothing can deadlock.
 """
 
 import asyncio
@@ -82,18 +82,28 @@ class Room:
             await self._wait(part, min(size, WAITER_BYTES))
 
     async def load(self, fetch: Callable[[], Awaitable[T]], size_of: Callable[[T], int]) -> T:
-        """Stored data. If it proves large and there is no room, it is dropped, and fetched again in its turn."""
-        found, budget = await fetch(), self._budget
-        if (size := size_of(found)) <= SMALL_BYTES:
+        """Stored data that comes in one read. If it proves large and there is no room, it is dropped, and fetched
+        again in its turn."""
+        found = await fetch()
+        if not (part := self._lacking(size_of(found))):
             return found
-        part = budget.small if size <= POLL_BYTES and not self._tickets else budget.replies
+        del found
+        await self._wait(part)
+        return await fetch()
+
+    async def for_stored(self, size: int) -> None:
+        """Before data that comes in pieces, which any number of requests would otherwise gather side by side."""
+        if part := self._lacking(size):
+            await self._wait(part)
+
+    def _lacking(self, size: int) -> _Part | None:
+        """Asks for room for stored data. Returns the part to wait for, if any."""
+        if size <= SMALL_BYTES:
+            return None
+        part = self._budget.small if size <= POLL_BYTES and not self._tickets else self._budget.replies
         if ticket := self._tickets.get(part):
             part.resize(ticket, min(size, part.total))
-        elif not self._ask(part, size):
-            del found
-            await self._wait(part)
-            return await fetch()
-        return found
+        return None if ticket or self._ask(part, size) else part
 
     async def for_loads(self, size: int) -> None:
         """For a reply that is yet to be gathered, or is sent in pieces of this size and so cannot be refused later."""

@@ -66,7 +66,7 @@ async def execute(request: web.Request) -> web.Response:
     steps = requests.steps_of(asked, settings)
     ids = requests.file_ids(steps)
     plan_with = partial(requests.execute_plan, asked, service.settings, caller=request[CALLER].key)
-    # A faulty request is refused as such even when no slot is free. Uploads are read only within a slot.
+    # A faulty request is refused as such even when no slot is free. Uploads are read only once it is taken on.
     plan = await compute(partial(plan_with, dict.fromkeys(ids, b"")), slow=slow)
 
     async with executing(request, "execute", asked.user, lane=Lane.PROMPT) as execution:
@@ -74,6 +74,7 @@ async def execute(request: web.Request) -> web.Response:
         if ids:
             uploads = {key: content for key, (_, content) in (await files.fetch(request, ids)).items()}
             plan = await compute(partial(plan_with, uploads), slow=slow)
+        await execution.take_slots(plan.width)
         with service.metrics.execute_seconds.time():
             results = await execution.run(plan, FOR_OUTCOMES)
         failures = (failure_of(None, result) for step in results for result in step if not result.succeeded)

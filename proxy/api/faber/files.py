@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from functools import partial
 from urllib.parse import quote
 
 from aiohttp import hdrs, web
@@ -25,8 +24,7 @@ def owner_of(request: web.Request) -> str:
 
 
 async def fetch(request: web.Request, ids: Collection[str]) -> dict[str, tuple[StoredFile, bytes]]:
-    from_store = partial(request.app[SERVICE].files.fetch, owner_of(request), ids)
-    return await request[ROOM].load(from_store, lambda found: sum(details.size for details, _ in found.values()))
+    return await request.app[SERVICE].files.fetch(owner_of(request), ids, request[ROOM].for_stored)
 
 
 def _label(text: str | None, default: str) -> str:

@@ -52,7 +52,11 @@ def _room_for(records: dict[str, Record]) -> int:
 
 
 async def find(request: web.Request, tokens: Sequence[str], parts: Parts) -> dict[str, Record]:
-    return await request[ROOM].load(partial(request.app[SERVICE].submissions.find, tokens, parts), _room_for)
+    store, room = request.app[SERVICE].submissions, request[ROOM]
+    if not parts.filesystem:
+        return await room.load(partial(store.find, tokens, parts), _room_for)
+    await room.for_stored(COPIES * sum((await store.sizes(tokens, parts)).values()))
+    return await store.find(tokens, parts)
 
 
 async def _shown(request: web.Request, records: Sequence[Record], names: list[str], encoded: bool) -> list[Shown]:
@@ -77,7 +81,7 @@ async def many(
 ) -> web.Response:
     """An unknown token is a null. A large reply is sent a group at a time, and is never whole in memory."""
     store, parts, room = request.app[SERVICE].submissions, parts_for(names), request[ROOM]
-    few = len(tokens) <= GROUP_TOKENS
+    few = len(tokens) <= GROUP_TOKENS and not parts.filesystem
     small = await room.load(partial(store.find_small, tokens, parts), _room_for) if few else {}
     all_small = small.keys() >= set(tokens)  # as with nearly every poll, which so costs one query
     groups = [list(tokens)]

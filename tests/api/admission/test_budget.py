@@ -44,6 +44,10 @@ async def in_chunks(body):
     yield body
 
 
+def peak_kb(server):
+    return int(Path(f"/proc/{server.process.pid}/status").read_text().partition("VmHWM:")[2].split()[0])
+
+
 async def until_held(server, condition):
     async def reached():
         text = await server.call("GET", METRICS, headers=A)
@@ -140,8 +144,7 @@ async def test_a_burst_of_large_bodies_waits_its_turn_in_little_memory(serve, pa
     server = await serve(INFLIGHT_MAX_BYTES="128M", INFLIGHT_WAIT_MS=900_000)
     body = body_of(path, 20_000_000)
     assert set(await asyncio.gather(*(post(server, path, body) for _ in range(count)))) <= {200, 201}
-    peak_kb = Path(f"/proc/{server.process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-    assert int(peak_kb) < 400_000
+    assert peak_kb(server) < 400_000
 
 
 async def test_a_thousand_small_gradings_may_wait_and_the_next_is_refused_unread(serve):
@@ -176,3 +179,31 @@ async def test_gradings_that_print_much_take_turns_for_the_room_of_their_replies
     holder.cancel()
     await until_held(server, lambda held: not held)
     assert await grade(0, 0, 0) == 200
+
+
+async def test_a_request_that_waits_for_room_for_its_uploads_holds_no_slot(serve):
+    """The grading has that room, and cannot end without the slot."""
+    server = await serve(INFLIGHT_MAX_BYTES="8M", INFLIGHT_WAIT_MS=20_000, MAX_CONCURRENCY=1, MAX_PARALLEL_TASKS=1)
+    file_id = (await upload(server, io.BytesIO(bytes(MIB))))["file_id"]
+    source = "head -c 900000 /dev/zero; sleep 0.2"
+    body = json.dumps({"language": "bash", "source": source, "cases": [{"expected": ""}] * 10}).encode()
+    grading = asyncio.create_task(post(server, STDIO, body))
+    await until_held(server, lambda held: held >= 2 * MIB)
+    await server.execute(TRUE | {"stdin": {"file_id": file_id}})
+    assert await grading == 200
+
+
+async def test_a_burst_of_reads_of_large_stored_data_takes_little_memory(serve):
+    async def get(path):
+        async with server.http.get(path) as reply:
+            async for _ in reply.content.iter_any():
+                pass
+            return reply.status
+
+    server = await serve(INFLIGHT_MAX_BYTES="32M", INFLIGHT_WAIT_MS=900_000)
+    file_id = (await upload(server, io.BytesIO(bytes(10 * MIB))))["file_id"]
+    token = (await j.run(server, j.code("head -c 4000000 /dev/urandom >a", max_file_size=4096)))["token"]
+    field = "fields=post_execution_filesystem"
+    for path in (f"{FILE}/{file_id}", f"/submissions/{token}?{field}", f"/submissions/batch?tokens={token}&{field}"):
+        assert set(await asyncio.gather(*(get(path) for _ in range(40)))) == {200}
+        assert peak_kb(server) < 220_000, path
