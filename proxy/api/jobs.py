@@ -11,9 +11,9 @@ from proxy.jobs.execution import Execution
 
 
 def user_of(value: object) -> str:
-    """Any value will do, as the dialects' originals ignore this field."""
+    """Any value will do, as the dialects' originals ignore this field. It goes to the operator's terminal."""
     text = value.decode(errors="replace") if isinstance(value, bytes) else "" if value is None else str(value)
-    return text[:MAX_USER_LENGTH].replace("\0", "").encode(errors="replace").decode().strip()
+    return "".join(filter(str.isprintable, text[:MAX_USER_LENGTH])).strip()
 
 
 def executing(

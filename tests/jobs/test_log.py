@@ -41,6 +41,12 @@ async def test_a_submissions_line_says_whose_it_was_and_where_its_time_went(serv
         assert abs(samples["judgeport_job_phase_seconds_sum", "submission", phase] * 1000 - logged_ms) < 1
 
 
+async def test_a_user_cannot_send_control_characters_to_the_log(serve):
+    server = await serve()
+    await server.call("POST", EXECUTE, json={"steps": [{"cmd": "true"}], "user": "Zoë\x1b[2J\0\x9b\u202e"})
+    assert (await lines(server, 1))[0]["user"] == "Zoë[2J"
+
+
 async def test_a_job_that_ends_with_its_request_has_the_requests_id_and_a_refusal_has_no_line(serve):
     server = await serve(MAX_CONCURRENCY=1)
     await server.call("POST", EXECUTE, json=[{"cmd": "false"}], headers={"X-Request-Id": "mine"})
