@@ -52,6 +52,10 @@ class Job(Struct, frozen=True, kw_only=True):
     created_at: float
 
     @property
+    def owner(self) -> tuple[str, ...]:
+        return self.caller.key, self.user
+
+    @property
     def place(self) -> tuple[str, ...]:
         """Those that take turns, from the outermost."""
         return self.caller.key, self.user, self.lane, self.request

@@ -20,6 +20,8 @@ CHANNEL = "judgeport"
 NOTIFY = sa.select(sa.func.pg_notify(CHANNEL, sa.bindparam("subject")))
 OPENS_LANE, OPENS_REQUEST, FOLLOWS = range(3)
 """A job's tier, which orders the jobs of one turn."""
+BY_AGE_EVERY = 4
+"""One claim in this many takes the oldest job, as owners who keep coming back can make one turn last for ever."""
 
 row = jobs.c
 # As literals, so that a prepared statement can use the indexes that have the same conditions.
@@ -56,13 +58,21 @@ class SharedJobStore(JobStore):
             *(last(*lane, tier) for tier in tiers),
         )
         waiting = sa.select(row.id).where(self._ours, IS_QUEUED, row.image == sa.any_(sa.bindparam("images")))
-        next_id = waiting.order_by(row.turn, row.tier, row.id).limit(1).with_for_update(skip_locked=True)
-        self._claim_next = (
-            jobs.update()
-            .where(row.id == next_id.scalar_subquery())
-            .values(status_id=RUNNING, attempts=row.attempts + 1, worker=self.worker)
-            .returning(*row[*ENTRY_COLUMNS, "attempts"])
-        )
+
+        def claim(in_order: sa.Select[int], **values: object) -> sa.Executable:
+            next_id = in_order.limit(1).with_for_update(skip_locked=True)
+            return (
+                jobs.update()
+                .where(row.id == next_id.scalar_subquery())
+                .values(status_id=RUNNING, attempts=row.attempts + 1, worker=self.worker, **values)
+                .returning(*row[*ENTRY_COLUMNS, "attempts"])
+            )
+
+        self._claim_by_turn = claim(waiting.order_by(row.turn, row.tier, row.id))
+        # The turn of a running job is the present, so one that goes early takes the turn that is due.
+        due = waiting.with_only_columns(sa.func.min(row.turn)).correlate(None).scalar_subquery()
+        self._claim_by_age = claim(waiting.where(UNFINISHED).order_by(row.id), turn=due)
+        self._claims = 0
 
     def add(self, news: Sequence[New]) -> asyncio.Future[None]:
         by_user: dict[str, list[Job]] = {}
@@ -91,7 +101,9 @@ class SharedJobStore(JobStore):
 
     async def claim_next(self, images: Collection[str]) -> Entry | None:
         values = {"images": ["", *images]}
-        found = await self.database.write(lambda connection: connection.execute(self._claim_next, values).first())
+        claim = self._claim_by_turn if self._claims % BY_AGE_EVERY else self._claim_by_age
+        found = await self.database.write(lambda connection: connection.execute(claim, values).first())
+        self._claims += bool(found)
         return entry_of(found, found.attempts) if found else None
 
     async def leave_to(self, image: str, entry: Entry) -> None:

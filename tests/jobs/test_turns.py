@@ -55,6 +55,23 @@ async def test_waiting_callers_do_not_starve_their_owners_queue(serve_on_each):
     assert {each["status_id"] for each in results} == {j.ACCEPTED}
 
 
+async def test_keys_that_each_send_one_at_a_time_do_not_starve_another(serve_on_each):
+    server = await serve_on_each(COUNT=1, API_KEY="a,b,c,d", SHUTDOWN_TIMEOUT_MS=0)
+
+    async def one_at_a_time(key):
+        for _ in range(30):
+            headers = {"X-Auth-Token": key}
+            await server.call("POST", "/submissions?wait=true", 201, json=code("sleep 0.05"), headers=headers)
+
+    as_key(server, "a")
+    tokens = await submit_batch(server, [SLOW] * 8)
+    callers = [asyncio.create_task(one_at_a_time(key)) for key in "bcd"]
+    await finished(server, tokens)
+    assert not any(caller.done() for caller in callers)
+    for caller in callers:
+        caller.cancel()
+
+
 async def test_a_key_that_fills_the_queue_leaves_the_other_its_part(serve_on_each):
     server = await serve_on_each(COUNT=1, MAX_QUEUE_SIZE=4, **KEYS, **j.PATIENT)
     forever = code("sleep 800")
@@ -116,3 +133,14 @@ async def test_tasks_wait_for_sandbox_memory_as_they_do_for_slots(serve):
     assert not (await asyncio.wait([waiting], timeout=0.5))[0]
     holder.cancel()
     assert outcome((await waiting)[0]) == "exited"
+
+
+async def test_an_owner_does_not_wait_for_sandbox_memory_behind_one_who_holds_more(serve):
+    server = await serve(SANDBOX_MEMORY_MAX="1G", MAX_PARALLEL_TASKS=1, SHUTDOWN_TIMEOUT_MS=0, WALL_TIMEOUT_MS=600_000)
+    fields = {"language": "bash", "limits": {"memory_bytes": 700 * 2**20}, "user": "ann"}
+    gradings = [asyncio.create_task(stdio(server, "sleep 600", ("", ""), **fields)) for _ in range(2)]
+    await until_slots_in_use(server, 2)
+    async with asyncio.timeout(30):
+        assert (await j.run(server, code("true", user="bob")))["status_id"] == j.ACCEPTED
+    for grading in gradings:
+        grading.cancel()
