@@ -10,6 +10,7 @@ import aiohttp
 import structlog
 
 from contracts.errors import StoreUnavailableError
+from contracts.plan import MIB
 from proxy.concurrency.line import Line
 from proxy.jobs.kinds import Kind
 from proxy.jobs.targets import Targets, receiver_of, url_as_sent
@@ -20,6 +21,7 @@ log = structlog.get_logger()
 
 SIGNATURE_HEADER = "X-Judgeport-Signature"
 AT_ONCE = 128
+"""A callback counts once more for each MiB of its body."""
 LONGEST_PAUSE_SECONDS = 3600
 
 
@@ -81,14 +83,19 @@ class Callbacks:
 
     async def try_once(self, owed: Owed, tries: int) -> float | None:
         """Returns when to try again, if at all."""
-        turn = await self._turns.wait([receiver_of(owed.url)])
-        try:
-            if not (body := await self._kinds[owed.kind].notice(owed.token)):
-                return None
-            self._sending.add(owed.token)
-            failure = await self._put(owed.url, body)
-        finally:
-            self._turns.leave(turn)
+        weight = 1
+        while True:
+            turn = await self._turns.wait([receiver_of(owed.url)], weight)
+            try:
+                if not (body := await self._kinds[owed.kind].notice(owed.token)):
+                    return None
+                if (weight := 1 + len(body) // MIB) <= turn.held:
+                    self._sending.add(owed.token)
+                    failure = await self._put(owed.url, body)
+                    break
+                del body  # it is made again in a turn of its size
+            finally:
+                self._turns.leave(turn)
         due_at = time.time() + pause_after(tries) if failure and tries < self._settings.callbacks_max_tries else None
         if failure:
             log.warning("callback_failed", tries=tries, cause=failure)

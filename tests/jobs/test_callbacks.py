@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
-from tests.support.judge0 import TEXT, b64, code, finished, listening, run, submit, submit_batch, until
-from tests.support.server import Server
+from tests.support.judge0 import TEXT, b64, code, finished, listening, read, run, submit, submit_batch, until
+from tests.support.server import Server, eventually
 
 SECRET = "shared secret"
 
@@ -130,6 +130,29 @@ async def test_a_receiver_that_hangs_delays_no_other(serve):
         await server.stop(signal.SIGKILL)
         for writer in connections:
             writer.close()
+
+
+async def test_a_receiver_that_hangs_holds_only_a_few_large_bodies(serve):
+    server = await serve(ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_TIMEOUT=600, CALLBACKS_MAX_TRIES=1)
+    connections = []
+    async with await asyncio.start_server(lambda _, writer: connections.append(writer), "127.0.0.1", 0) as silent:
+        url = f"http://127.0.0.1:{silent.sockets[0].getsockname()[1]}"
+        loud = code("head -c 4000000 /dev/zero; head -c 4000000 /dev/zero >&2", max_file_size=4096)
+        tokens = await submit_batch(server, [loud | {"callback_url": url}] * 12)
+        await finished(server, tokens, "token")
+        async with listening() as listener:
+            await submit(server, code("true", callback_url=listener.url))
+            await listener.until_called()
+        at_once = len(connections)
+        silent.close()
+        for writer in connections:
+            writer.close()
+    assert 1 <= at_once <= 6
+
+    async def all_tried():
+        return all(each["callback_status"] != "pending" for each in await read(server, tokens, "callback_status"))
+
+    await eventually(all_tried)
 
 
 async def test_a_clean_stop_repeats_no_callback(serve_on_each):
