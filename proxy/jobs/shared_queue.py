@@ -9,7 +9,7 @@ from typing import Any
 import structlog
 
 from contracts.errors import StoreUnavailableError
-from proxy.jobs.queue import GONE, Queue
+from proxy.jobs.queue import GONE, MAX_ATTEMPTS, Queue
 from proxy.languages.catalogue import Catalogue
 from proxy.store.jobs import Ending, Entry, New
 from proxy.store.roster import BEAT_SECONDS, Roster, Versions, Workforce
@@ -128,7 +128,7 @@ class SharedQueue(Queue):
         has_room = self._claiming and len(self._begun) < self._share.total
         if has_room and (entry := await self._store.claim_next(self._images)):
             self._worth_a_look.set()
-            if entry.image or await self._can_run(entry):
+            if entry.image or entry.attempt > MAX_ATTEMPTS or await self._can_run(entry):
                 self._line_up([entry])
 
     async def _can_run(self, entry: Entry) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from contracts.errors import SetupError
 from proxy.settings import NAMES, Settings, load
+from proxy.settings.limits import CEILINGS
 from proxy.settings.server import ServerSettings
 from proxy.settings.toml_files import read_toml
 
@@ -63,13 +64,16 @@ def read_config(path: Path) -> Config:
 
 
 def load_classes(config: Config, *layers: Mapping[str, str]) -> Classes:
-    """A class's own values win over all else. One with a key of its own inherits neither kind of key."""
+    """A class's own values win over all else. One with a key of its own inherits neither kind of key, and
+    one with a ceiling of its own does not inherit Judge0's maximum for the same."""
     shared = {name: text for layer in (config.shared, *layers) for name, text in layer.items() if text.strip()}
     classes = {DEFAULT_CLASS: load(shared)}
     for name, own in config.classes.items():
-        has_key = any(own.get(key, "").strip() for key in KEYS)
+        stated = {key for key, text in own.items() if text.strip()}
+        overruled = {each.judge0_maximum.upper() for each in CEILINGS.values() if each.setting in stated}
+        overruled.update(KEYS if stated.intersection(KEYS) else ())
         try:
-            classes[name] = load({key: text for key, text in shared.items() if not (has_key and key in KEYS)}, own)
+            classes[name] = load({key: text for key, text in shared.items() if key not in overruled}, own)
         except SetupError as error:
             raise SetupError(f"In the class {name}: {error}") from None
     for name, settings in classes.items():

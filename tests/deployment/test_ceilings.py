@@ -4,6 +4,7 @@ import pytest
 
 from contracts.errors import SetupError
 from proxy.settings import load
+from proxy.settings.classes import Config, load_classes
 from tests.support import judge0 as j
 from tests.support.judge0 import code, project, run
 from tests.support.server import configured
@@ -79,3 +80,8 @@ def test_a_high_ceiling_is_the_compilers_too_and_defaults_bind_nothing():
 def test_sandbox_memory_that_cannot_hold_a_step_stops_the_start():
     with pytest.raises(SetupError, match="SANDBOX_MEMORY_MAX must hold the largest step"):
         load({"SANDBOX_MEMORY_MAX": "1G"})
+
+
+def test_a_classs_own_ceiling_wins_over_a_maximum_that_it_would_inherit():
+    config = Config({"MAX_MEMORY_LIMIT": "300000"}, {"small": {"MEMORY_MAX": "64M"}, "plain": {}})
+    assert [each.judge0.max_memory_limit for each in load_classes(config).values()] == [300_000, 65536, 300_000]

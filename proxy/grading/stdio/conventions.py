@@ -71,7 +71,7 @@ def _kattis_ruling(result: TaskResult, worth: float) -> Ruling:
         raise NoRulingError("The checker gave two scores, or a score for an answer that it rejected")
     ((path, most),) = scores
     try:
-        score = float(result.files[path])
+        score = float(result.files[path].decode("utf-8-sig"))
     except ValueError:
         score = -1
     if not 0 <= score <= most * (1 + 1e-6):  # a share such as 100/3 is printed rounded
