@@ -8,10 +8,11 @@ from contracts.errors import InputError
 MAX_PATH_BYTES = 1024
 MAX_NAME_BYTES = 255
 MAX_DEPTH = 64
-MAX_ENTRIES = 19_999
+MAX_ENTRIES = 20_000
 """The files and folders that a workspace holds."""
-BESIDE_A_PROGRAM = 9
+BESIDE_A_PROGRAM = 10
 """Those of them that are kept for a source, its harness and what they compile to."""
+MAX_PROGRAM_ENTRIES = MAX_ENTRIES - BESIDE_A_PROGRAM
 
 
 def workspace_path(path: str) -> str:
@@ -47,7 +48,7 @@ def check_count(paths: Iterable[str], most: int = MAX_ENTRIES) -> None:
             raise InputError(f"has more than {most} files and folders, which is all that a workspace has room for")
 
 
-def check_distinct(paths: Collection[str], most: int = MAX_ENTRIES - BESIDE_A_PROGRAM) -> None:
+def check_distinct(paths: Collection[str], most: int = MAX_PROGRAM_ENTRIES) -> None:
     """Raises InputError unless files can exist at all of these plain paths at once."""
     check_count(paths, most)
     # Sorted with a slash at the end, a folder comes straight before the first path in it.

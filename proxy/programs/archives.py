@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from contracts.errors import InputError
-from contracts.paths import check_distinct, workspace_path
+from contracts.paths import MAX_DEPTH, MAX_PROGRAM_ENTRIES, check_count, check_distinct, workspace_path
 from contracts.plan import KIB, File
 
 MAX_ENTRIES = 10_000
@@ -45,6 +45,7 @@ def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> File:
 def _files(archive: zipfile.ZipFile) -> Iterator[File]:
     """Of two entries with one name the first counts, as in Judge0."""
     entries = {_name(entry): entry for entry in reversed(archive.infolist())}
+    check_count((name.rstrip("/") for name in entries if name.count("/") <= MAX_DEPTH), MAX_PROGRAM_ENTRIES)
     # Sorted, a folder comes straight before the first path in it.
     for name, following in pairwise([*sorted(entries.keys() - {"", "./"}), ""]):
         if not name.endswith("/"):

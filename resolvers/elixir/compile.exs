@@ -13,7 +13,7 @@ for diagnostic <- diagnostics, not (diagnostic.message =~ ~r/^variable "\w+" is 
 end
 
 if is_binary(result) do
-  IO.puts(result)
+  IO.puts(:stderr, result) # where the diagnostics went, or it could overtake them
   System.halt(1)
 end
 

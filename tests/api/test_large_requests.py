@@ -22,8 +22,8 @@ async def test_more_files_and_folders_than_a_workspace_holds_are_refused(server)
     graded = {"language": "python", "source": "pass"}
     checker = graded | {"files": deep(1000)}
     for path, body, most in [
-        (EXECUTE, [TRUE | {"files": deep(10_000)}], 19_999),
-        (EXECUTE, [TRUE | {"files": deep(200, name)} for name in "ab"], 19_999),
+        (EXECUTE, [TRUE | {"files": deep(10_000)}], 20_000),
+        (EXECUTE, [TRUE | {"files": deep(200, name)} for name in "ab"], 20_000),
         ("/submissions", j.code("true", additional_files=j.b64(j.zip_of(deep(10_000)))), 19_990),
         ("/api/v1/grade/resolver", graded | {"files": deep(1000)}, 19_990),
         ("/api/v1/grade/stdio", graded | {"cases": [{}], "checker": checker}, 19_990),

@@ -107,7 +107,8 @@ async def test_a_worker_that_is_taking_up_a_new_image_still_finishes_its_job_whe
 
     async def taken_up():
         with psycopg.connect(url) as connection:
-            return any(name.encode() in state for (state,) in connection.execute("SELECT state FROM workers"))
+            states = connection.execute("SELECT state FROM judgeport_workers")
+            return any(name.encode() in state for (state,) in states)
 
     await eventually(taken_up)
     worker.process.terminate()

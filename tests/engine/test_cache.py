@@ -72,7 +72,7 @@ async def test_a_hold_keeps_a_step_with_the_cache_off_until_it_is_released(pool,
     with Hold() as hold:
         ((first,),), ((second,),) = await engine.run(steps, hold), await engine.run(steps, hold)
     ((third,),) = await engine.run(steps, hold)
-    assert second == replace(first, cached=True)
+    assert second == replace(first, cached=True, cached_step_us=second.cached_step_us)
     assert third.stdout != first.stdout
     assert snapshots[-1] == 0
 

@@ -3,7 +3,6 @@
 import signal
 import subprocess
 
-import psycopg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +13,7 @@ from proxy.programs.shell import commands_in
 from tests.support.judge0 import COMPILE_ERROR, NZEC, PATIENT, PROCESSING, code, finished, project, run, submit, until
 from tests.support.languages import LANGUAGES
 from tests.support.server import JUDGEPORT, environment
+from tests.support.store import sql
 
 UNBUILT = """
 name = "Unbuilt"
@@ -111,7 +111,7 @@ async def test_a_program_that_cannot_run_is_told_what_to_do(serve, tmp_path):
 
 
 @pytest.mark.all
-async def test_it_joins_its_images_queue_when_it_is_submitted_and_when_it_is_copied(serve, postgresql):
+async def test_a_worker_runs_it_in_its_image_when_it_was_submitted_or_copied(serve, postgresql):
     in_lua = project({"run": "lua -e 'print(1)'"})
     old, url = await serve(COUNT=1, **PATIENT), postgresql.new_database()
     await until(old, sleeper := await submit(old, code("sleep 800")), "status_id", PROCESSING)
@@ -121,9 +121,6 @@ async def test_it_joins_its_images_queue_when_it_is_submitted_and_when_it_is_cop
 
     server = await serve(DATABASE_URL=url, COUNT=0)
     submitted = await submit(server, in_lua)
-    with psycopg.connect(url, autocommit=True) as link:
-        queues = dict(link.execute("SELECT args->>'token', queue_name FROM procrastinate_jobs").fetchall())
-        link.execute("DELETE FROM procrastinate_jobs WHERE queue_name = 'default/core'")
-    assert queues == {sleeper: "default/core", copied: "default/lua", submitted: "default/lua"}
+    sql(server, f"DELETE FROM judgeport_jobs WHERE token = '{sleeper}'")
     await serve(DATABASE_URL=url)
     assert [reply["stdout"] for reply in await finished(server, [copied, submitted])] == ["1\n"] * 2

@@ -72,6 +72,7 @@ class WarmContainer(Container):
         super().__init__(settings, configuration)
         self.capacity = capacity
         self.users = 0
+        self.trusted_until = 0.0
         self.last_used = time.monotonic()
         self.snapshot_ids = itertools.count()
         self._image_tag = image_tag

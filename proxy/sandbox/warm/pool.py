@@ -14,6 +14,8 @@ from proxy.sandbox.warm.container import Capacity, WarmContainer
 from proxy.sandbox.warm.sandbox import WarmSandbox
 
 IDLE_SECONDS = 600
+TRUSTED_SECONDS = 1
+"""After a trial. /health needs no key, and anyone could otherwise keep one running."""
 
 
 class WarmPool(Pool):
@@ -45,8 +47,11 @@ class WarmPool(Pool):
         """A container that cannot run it is replaced, unless that would cut other plans short."""
         container = await self._container(CORE_IMAGE)
         await container.ready()
+        if time.monotonic() < container.trusted_until:
+            return
         try:
             await super()._try_a_plan()
+            container.trusted_until = time.monotonic() + TRUSTED_SECONDS
         except SandboxUnavailableError:
             if not container.users:
                 container.stop()
