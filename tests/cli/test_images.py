@@ -118,6 +118,7 @@ async def test_a_worker_that_is_taking_up_a_new_image_still_finishes_its_job_whe
     assert await read(server, [token], "stdout") == [{"stdout": "done\n"}]
 
 
+@pytest.mark.all
 async def test_a_language_may_be_any_docker_image_or_not_exist_for_this_machine(name, serve, tmp_path):
     language = 'name = "Shell"\nsource_file = "s"\nrun = "sh s"\nself_test = { source = "", stdout = "" }\n'
     (tmp_path / f"{name}.toml").write_text(language + 'ids = [1003]\nimage.docker_image = "judgeport-base:trixie"')

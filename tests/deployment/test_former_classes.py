@@ -78,6 +78,7 @@ async def test_a_renamed_class_stops_the_start_until_its_data_has_followed(old):
     assert not old.events("class_not_defined")
 
 
+@pytest.mark.all
 async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old):
     kept = {base: await submit(old, base, code("sleep 800")) for base in ("", "/classes/old_")}
     await run(old, code("seq 5000 >made"), base=OLD)
@@ -103,6 +104,7 @@ async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old
     await old.start()
 
 
+@pytest.mark.all
 async def test_a_removed_class_with_only_finished_work_is_logged_and_expires_or_is_merged(old):
     recent, ancient = [(await run(old, code("true"), base=OLD))["token"] for _ in range(2)]
     ids = [await upload(old, base, content) for content in (b"1", b"2") for base in ("", OLD)][::2]

@@ -132,6 +132,7 @@ async def test_a_receiver_that_hangs_delays_no_other(serve):
             writer.close()
 
 
+@pytest.mark.all
 async def test_a_receiver_that_hangs_holds_only_a_few_large_bodies(serve):
     server = await serve(ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_TIMEOUT=600, CALLBACKS_MAX_TRIES=1)
     connections = []
@@ -155,6 +156,7 @@ async def test_a_receiver_that_hangs_holds_only_a_few_large_bodies(serve):
     await eventually(all_tried)
 
 
+@pytest.mark.all
 async def test_a_clean_stop_repeats_no_callback(serve_on_each):
     server = await serve_on_each(ALLOW_CALLBACK_HOSTS="127.0.0.1", SHUTDOWN_TIMEOUT_MS=0)
     async with listening(pause_seconds=0.2) as listener:

@@ -1,5 +1,7 @@
 """A fault of ours is tried again, and is never the student's verdict."""
 
+import pytest
+
 from proxy.jobs.execution import FOR_A_VERDICT
 from tests.sandbox.inspector import Inspector, Waiter
 from tests.support import judge0 as j
@@ -54,6 +56,7 @@ async def test_an_unexpected_exception_ends_a_submission_and_strands_no_other(se
     assert [line["job"] for line in server.events("submission_failed")] == [damaged]
 
 
+@pytest.mark.all
 async def test_a_submission_that_loses_every_container_runs_three_times(serve, docker):
     server = await serve(**j.PATIENT)
     inspector, waiter = Inspector(docker, server), Waiter()

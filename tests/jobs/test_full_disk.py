@@ -99,6 +99,7 @@ async def test_a_full_disk_refuses_new_work_and_loses_none(cramped, crash):
 
 @as_root
 @pytest.mark.parametrize("filled_by", ["the store", "something else"])
+@pytest.mark.all
 async def test_deleting_makes_room_on_a_full_disk(tmp_path, filled_by):
     server = Server(tmp_path, ENABLE_SUBMISSION_DELETE="true", AUTHZ_TOKEN="admin", RETENTION_DAYS=1)
     large, tokens = code("true", stdin="x" * 2_000_000), []

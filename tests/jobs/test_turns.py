@@ -38,6 +38,7 @@ async def test_an_owner_waits_for_a_few_of_anothers_300_submissions(serve_on_eac
         assert sum(start < moment < end for moment in moments if moment) <= 2 + count
 
 
+@pytest.mark.all
 async def test_waiting_callers_do_not_starve_their_owners_queue(serve_on_each):
     server = await serve_on_each(COUNT=1, SHUTDOWN_TIMEOUT_MS=0)
 

@@ -66,6 +66,7 @@ async def test_a_restore_after_a_crash_gives_exactly_the_backup(serve_on_each, t
 
 
 @pytest.mark.parametrize(("by", "more"), [("sqlite3", 30), pytest.param("judgeport", 180, marks=pytest.mark.all)])
+@pytest.mark.all
 async def test_a_backup_that_is_copied_over_a_crashed_store_is_not_spoilt_by_its_log(serve, tmp_path, by, more):
     server, backup = await serve(), tmp_path / "backup"
     await run(server, code("echo plain"))

@@ -21,6 +21,7 @@ async def test_it_writes_nothing(serve):
     assert log.read_bytes() == before
 
 
+@pytest.mark.all
 async def test_damage_that_no_request_has_met_is_logged_and_fails_it_until_a_restore(serve, tmp_path):
     server = await serve()
     await run(server, code("true", stdin="x" * 1_000_000))

@@ -193,6 +193,7 @@ async def test_a_request_that_waits_for_room_for_its_uploads_holds_no_slot(serve
     assert await grading == 200
 
 
+@pytest.mark.all
 async def test_a_burst_of_reads_of_large_stored_data_takes_little_memory(serve):
     async def get(path):
         async with server.http.get(path) as reply:

@@ -4,6 +4,8 @@ import asyncio
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.server import environment
 
 KEY = "fuzzing"
@@ -11,6 +13,7 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 NOTHING_OUTBOUND = {"ENABLE_CALLBACKS": False, "ALLOW_ENABLE_NETWORK": False}
 
 
+@pytest.mark.all
 async def test_schemathesis_finds_no_fault(serve, tmp_path):
     server = await serve(API_KEY=KEY, AUTHZ_TOKEN=KEY, ENABLE_SUBMISSION_DELETE=True, **NOTHING_OUTBOUND)
     fuzzer = await asyncio.create_subprocess_exec(
