@@ -63,7 +63,7 @@ def _cpu(server: Server, work: Callable[[], Awaitable[None]], count: int, each: 
 
 async def ceiling() -> None:
     with tempfile.TemporaryDirectory(dir="/var/tmp") as directory:
-        server = Server(Path(directory), command=FREE)
+        server = Server(Path(directory), command=FREE, MAX_CONCURRENCY=CLIENTS)
         try:
             await server.start()
             token = (await j.run(server, SUBMISSION))["token"]
