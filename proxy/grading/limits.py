@@ -25,11 +25,10 @@ def _limits(of_class: ClassLimits, general: dict[str, int], own: dict[str, int],
             if bound in maxima and value > maxima[bound].most:
                 most, setting = maxima[bound]
                 raise InputError(f"`{field}.{name}` is {value}, and the most is {most}. To allow it, raise {setting}.")
-    if "cpu_ms" in own and "wall_ms" not in own:
-        margin_ms = min(2 * own["cpu_ms"] + WALL_MARGIN_MS, maxima["wall_ms"].most)
+    # A wall limit for all languages gives way to the margin above one language's own CPU limit.
+    if "cpu_ms" in given and "wall_ms" not in (own if "cpu_ms" in own else given):
+        margin_ms = min(2 * given["cpu_ms"] + WALL_MARGIN_MS, maxima["wall_ms"].most)
         given["wall_ms"] = max(margin_ms, general.get("wall_ms", 0))
-    elif "cpu_ms" in general and "wall_ms" not in given:
-        given["wall_ms"] = min(2 * general["cpu_ms"] + WALL_MARGIN_MS, maxima["wall_ms"].most)
     memory_bytes = given.get("memory_bytes", of_class.task.memory_bytes)
     if given.setdefault("stack_bytes", min(STACK_BYTES, memory_bytes // 4)) > memory_bytes:
         raise InputError(f"`{field}`: the stack is larger than the memory, which is {memory_bytes} bytes")

@@ -36,9 +36,9 @@ class _Part(Line):
         of_all, of_owner, _ = held
         return of_all + amount <= self.total or (not of_owner and of_all <= self.total)
 
-    def ask(self, owner: str, size: int, on_turn: Callable[[Ticket], object] = id) -> Ticket:
+    def ask(self, owner: str, size: int) -> Ticket:
         """An owner's requests of like sizes take one turn between them. One that is too large takes the whole part."""
-        return self.join((owner, str(size.bit_length() // 2)), min(size, self.total), on_turn)
+        return self.join((owner, str(size.bit_length() // 2)), min(size, self.total), lambda _: None)
 
 
 class Budget:
