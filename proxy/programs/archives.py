@@ -72,8 +72,9 @@ def unzip(data: bytes, max_kb: int) -> tuple[File, ...]:
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
+    """With no time of day in it, so that every read of a submission gives the same bytes."""
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for path, content in sorted(files.items()):
-            archive.writestr(path, content)
+            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

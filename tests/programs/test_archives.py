@@ -86,3 +86,9 @@ def test_a_damaged_zip_is_refused_or_gives_safe_files(damage):
         files = unzip(bytes(damage.get(at, byte) for at, byte in enumerate(SAMPLE)), 10)
         assert all(workspace_path(file.path) == file.path for file in files)
         assert sum(len(file.content) for file in files) <= 10240
+
+
+def test_a_zip_does_not_depend_on_when_it_is_made(monkeypatch):
+    first = zipped({"a": b"1"})
+    monkeypatch.setattr("time.time", lambda: 2e9)
+    assert zipped({"a": b"1"}) == first
