@@ -20,6 +20,10 @@ class InputError(Exception):
     """A value in a request is not acceptable."""
 
 
+class ProfileNotAllowedError(InputError):
+    """Faber has a code of its own for this."""
+
+
 class QueueFullError(Exception):
     def __init__(self) -> None:
         super().__init__("queue is full")

@@ -13,6 +13,7 @@ Files = Annotated[dict[str, str], Meta(max_length=1000)]
 Side = Annotated[Raw, Meta(extra_json_schema={"type": ["object", "string"]})]
 User = Annotated[str, Meta(max_length=MAX_USER_LENGTH)] | int | None
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Entry = Annotated[str, Meta(min_length=1, max_length=1024)] | None
 Tolerance = Annotated[float, Meta(ge=0)]
 
 
@@ -20,7 +21,7 @@ class Sent(Struct, frozen=True, forbid_unknown_fields=True):
     """A part of a request. A misspelt field could change a mark, so an unknown one is refused."""
 
 
-class CaseLimits(Sent, frozen=True):
+class CaseLimits(Sent, frozen=True, omit_defaults=True):
     cpu_ms: Annotated[int, Meta(ge=1)] | None = None
     wall_ms: Annotated[int, Meta(ge=1)] | None = None
     memory_bytes: Annotated[int, Meta(ge=2 * MIB)] | None = None
@@ -42,12 +43,8 @@ class Group(Sent, frozen=True):
 Groups = Annotated[list[Group], Meta(max_length=MAX_CASES)]
 
 
-class GradeRequest(Sent, frozen=True, kw_only=True):
-    language: str | int
-    stop_on_failure: bool = False
-    preview: bool = False
+class Problem(Sent, frozen=True, kw_only=True):
     sandbox_profile: str | None = None
-    user: User = None
     limits: ProblemLimits | None = None
 
 
@@ -72,12 +69,21 @@ class Checker(Sent, frozen=True):
     convention: Literal["testlib", "kattis"] = "testlib"
 
 
-class StdioRequest(GradeRequest, frozen=True, kw_only=True):
-    source: Source
+class StdioProblem(Problem, frozen=True, kw_only=True):
     cases: Annotated[list[StdioCase], Meta(min_length=1, max_length=MAX_CASES)]
     compare: TextComparison | None = None
     checker: Checker | None = None
     groups: Groups = []
+    stop_on_failure: bool = False
+    files: Files = {}
+    entry: Entry = None
+
+
+class StdioRequest(StdioProblem, frozen=True, kw_only=True):
+    language: str | int
+    source: Source | None = None
+    preview: bool = False
+    user: User = None
 
 
 class Parameter(Sent, frozen=True):
@@ -106,12 +112,19 @@ class ValueComparison(Sent, frozen=True):
     unordered: bool | Literal["deep"] = False
 
 
-class FunctionRequest(GradeRequest, frozen=True, kw_only=True):
-    source: Source
+class FunctionProblem(Problem, frozen=True, kw_only=True):
     function: Function
     cases: Annotated[list[FunctionCase], Meta(min_length=1, max_length=MAX_CASES)]
     compare: ValueComparison | None = None
     groups: Groups = []
+    stop_on_failure: bool = False
+
+
+class FunctionRequest(FunctionProblem, frozen=True, kw_only=True):
+    language: str | int
+    source: Source
+    preview: bool = False
+    user: User = None
 
 
 class StarterRequest(Sent, frozen=True):
@@ -124,14 +137,15 @@ class StarterReply(Struct, frozen=True):
     skeleton: FunctionCase
 
 
-class ResolverRequest(Sent, frozen=True):
-    language: str | int
-    source: Source
+class ResolverProblem(Problem, frozen=True, kw_only=True):
     func_name: str = "main"
     files: Files = {}
-    sandbox_profile: str | None = None
+
+
+class ResolverRequest(ResolverProblem, frozen=True, kw_only=True):
+    language: str | int
+    source: Source
     user: User = None
-    limits: ProblemLimits | None = None
 
 
 class Block(Sent, frozen=True):
@@ -153,11 +167,18 @@ class Assertion(Sent, frozen=True):
     public: bool = True
 
 
-class AssertionsRequest(GradeRequest, frozen=True, kw_only=True):
+class AssertionsProblem(Problem, frozen=True, kw_only=True):
     pre_code: Source | None = None
-    learner: Learner
     post_code: Source | None = None
     tests: Annotated[list[Assertion], Meta(min_length=1, max_length=MAX_CASES)]
+    stop_on_failure: bool = False
+
+
+class AssertionsRequest(AssertionsProblem, frozen=True, kw_only=True):
+    language: str | int
+    learner: Learner
+    preview: bool = False
+    user: User = None
 
 
 class Finding(Struct, frozen=True):

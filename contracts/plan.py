@@ -1,5 +1,6 @@
 """The plan model: what every dialect asks the engine for, and what it gets back."""
 
+from collections.abc import AsyncIterator, Callable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -59,6 +60,17 @@ class File(Struct, frozen=True):
     executable: bool = False
 
 
+class Stored(Struct, frozen=True):
+    """Data that is too large to hold, by its SHA-256. A container is sent it once."""
+
+    hash: str
+    size: int
+
+
+Fetch = Callable[[str], AsyncIterator[bytes]]
+"""Reads stored data by its hash, a piece at a time."""
+
+
 class Task(Struct, frozen=True, kw_only=True):
     argv: tuple[str, ...]
     limits: Limits
@@ -66,6 +78,10 @@ class Task(Struct, frozen=True, kw_only=True):
     env: dict[str, str] = {}
     stdin: bytes = b""
     files: tuple[File, ...] = ()
+    stored_stdin: Stored | None = None
+    """In place of `stdin`."""
+    stored_files: dict[str, Stored] = {}
+    """More files, by path."""
     profile: Profile = Profile.COMPILE
     merge_stderr: bool = False
     cache: bool = False
@@ -92,6 +108,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     """Plans share cached steps only within a scope: the caller's key."""
     network: str | None = None
     """A Docker network to be on."""
+    fetch: Fetch | None = None
+    """For its tasks' stored data."""
 
     @property
     def width(self) -> int:

@@ -2,7 +2,14 @@
 
 from aiohttp import hdrs, web
 
-from contracts.errors import CapacityError, InputError, QueueFullError, SandboxUnavailableError, StoreUnavailableError
+from contracts.errors import (
+    CapacityError,
+    InputError,
+    ProfileNotAllowedError,
+    QueueFullError,
+    SandboxUnavailableError,
+    StoreUnavailableError,
+)
 from proxy.api.encoding import ENCODER
 from proxy.jobs.drain import ShuttingDownError
 from proxy.store.files import StoreFullError
@@ -10,6 +17,7 @@ from proxy.store.files import StoreFullError
 RETRY_AFTER = {"Retry-After": "1"}
 STATUS_AND_CODE = {
     InputError: (422, "invalid_request"),
+    ProfileNotAllowedError: (422, "profile_not_allowed"),
     SandboxUnavailableError: (503, "sandbox_unavailable"),
     StoreUnavailableError: (503, "store_unavailable"),
     CapacityError: (503, "capacity_exhausted"),

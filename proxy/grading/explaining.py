@@ -3,14 +3,14 @@
 from typing import Any
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from contracts.grading import CaseReply
 from contracts.jobs import Verdict
 from contracts.plan import TaskResult
 from proxy.grading import feedback, harnesses, reports
 from proxy.grading.feedback import Patterns, Source
-from proxy.grading.reports import Graded
-from proxy.grading.session import Session
+from proxy.grading.session import Compiled, Session
 from proxy.programs.program import Program
 
 
@@ -34,12 +34,11 @@ async def case_of(
     return reports.case_of(verdict, result, share_bytes, **details)
 
 
-async def with_compile_explained(session: Session, source: Source, graded: Graded) -> Graded:
-    if not (output := graded.compile_output):
-        return graded
+async def of_compile(session: Session, source: Source, compiled: Compiled) -> tuple[str | None, str | UnsetType]:
+    """The output to show, and the message for the cases if it failed."""
+    if not (output := compiled.output):
+        return None, UNSET
     shown, message = await session.compute(
         feedback.of_compile, output, source, size_bytes=(len(output) + len(source.text)) // 8
     )
-    if graded.cases[0].verdict is not Verdict.COMPILE_ERROR:
-        return Graded(None if shown == message else shown, graded.cases)
-    return Graded(shown, [msgspec.structs.replace(case, message=message) for case in graded.cases])
+    return None if compiled.ok and shown == message else shown, message

@@ -52,9 +52,10 @@ class SessionLimits:
             limits = _limits(of_class, general, _given(own), field)
             if named.key == language.key:
                 self.student, self.given = limits, general | _given(own)
-        usual = _limits(of_class, {}, {}, "limits")
-        roomiest = {
-            name: max(getattr(usual, name), getattr(self.student, name)) for name in CaseLimits.__struct_fields__
-        }
-        self.author = replace(usual, **roomiest)
+        self._of_class = of_class
+
+    def of_author(self, asked: CaseLimits | None = None) -> Limits:
         """For a checker or a reference, which a tight problem must not starve."""
+        usual = _limits(self._of_class, {}, _given(asked) if asked else {}, "checker.limits")
+        names = CaseLimits.__struct_fields__
+        return replace(usual, **{name: max(getattr(usual, name), getattr(self.student, name)) for name in names})

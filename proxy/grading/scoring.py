@@ -79,13 +79,17 @@ class Scoring:
         if self._skips and case.verdict is not Verdict.ACCEPTED:
             failed.add(self._of_cases[index])
 
-    def settled(self, cases: Sequence[CaseReply]) -> list[CaseReply]:
-        """As if they had run one by one, so that the reply does not depend on which ran beside a failure."""
-        settled, failed = [SKIPPED] * len(cases), set[str | None]()
+    def settled(self, judged: Mapping[int, CaseReply]) -> list[CaseReply]:
+        """As if they had run one by one, so that the reply does not depend on which ran beside a failure. While
+        some have yet to be judged, it gives the cases from the first that can no longer change."""
+        settled, failed = dict.fromkeys(range(self.count), SKIPPED), set[str | None]()
         for index in self.to_run(failed):
-            settled[index] = cases[index]
-            self.note(index, cases[index], failed)
-        return settled
+            if index not in judged:
+                in_order = [each for members in self._members.values() for each in members]
+                return list(settled.values())[: min(in_order[in_order.index(index) :])]
+            settled[index] = judged[index]
+            self.note(index, judged[index], failed)
+        return list(settled.values())
 
     def replies(self, cases: Sequence[CaseReply], at_fault: bool) -> list[GroupReply]:
         replies = []

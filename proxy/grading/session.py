@@ -1,28 +1,30 @@
-"""One grading request's use of the engine: one compile for each program, and its cases."""
+"""One grading's use of the engine: one compile for each program, and its runs."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
-from typing import NamedTuple
+from io import BytesIO
+from typing import Any, NamedTuple
 
 import msgspec
 
 from contracts.errors import InputError, SandboxUnavailableError
-from contracts.grading import CaseReply
-from contracts.jobs import Verdict
-from contracts.plan import MIB, Profile, Task, TaskResult
+from contracts.grading import ProblemLimits
+from contracts.languages import Language
+from contracts.plan import MIB, Fetch, Limits, Profile, Stored, Task, TaskResult
+from contracts.problems import Content
 from proxy.concurrency.processes import Processes
 from proxy.concurrency.together import together
 from proxy.grading.limits import SessionLimits
 from proxy.grading.reports import Graded
-from proxy.grading.scoring import Scoring
 from proxy.jobs.execution import Execution
+from proxy.languages.catalogue import Catalogue
 from proxy.programs import program
 from proxy.programs.program import Program
 from proxy.settings import Settings
+from proxy.settings.faber import allowed_profile
 from proxy.settings.kinds import CORES
 
-JudgeCase = Callable[[int], Awaitable[CaseReply]]
 FREE_OUTPUT_BYTES = MIB
 """Past this, a grading goes on only when it has room for all that its reply may show."""
 CUT_OFF = "Not graded within GRADE_TIMEOUT_MS"
@@ -33,48 +35,58 @@ class Compiled(NamedTuple):
     output: str | None = None
 
 
+class Bench(NamedTuple):
+    """What all gradings of a class work with."""
+
+    settings: Settings
+    catalogue: Catalogue
+    processes: Processes
+    fetch: Fetch
+
+
 class Session:
+    """For a job that has begun, and has no deadline but its cases' limits."""
+
     def __init__(
-        self,
-        execution: Execution,
-        processes: Processes,
-        settings: Settings,
-        limits: SessionLimits,
-        profile: Profile,
-        wait_for_room: Callable[[int], Awaitable[None]],
+        self, bench: Bench, execution: Execution, language: Language, limits: ProblemLimits | None, profile: str | None
     ) -> None:
         self.execution = execution
-        self.settings = settings
-        self.limits = limits
-        self.compute = processes.compute
-        self._profile = profile
-        self._wait_for_room = wait_for_room
-        self._output_bytes = 0
-        self._waiting_for_room = asyncio.Lock()
+        self.settings, self.catalogue, self.compute = bench.settings, bench.catalogue, bench.processes.compute
+        self._fetch = bench.fetch
+        self._profile = allowed_profile(profile, self.settings.faber, "sandbox_profile")
+        self.limits = SessionLimits(limits, language, self.catalogue, self.settings.limits)
+        self.shown_bytes = self.settings.faber.request_output_limit_bytes
+        """For each kind of output, of all cases together."""
+        self.on_progress: Callable[[Callable[[], Graded]], object] = id
+        """Is given a way to get what a student may see so far."""
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """Waits for the first slot. Raises SandboxUnavailableError when the request's time is up."""
-        try:
-            async with asyncio.timeout(self.settings.grading.grade_timeout_ms / 1000):
-                await self.execution.begin()
-                yield
-        except TimeoutError:
-            raise SandboxUnavailableError(CUT_OFF) from None
+        yield
 
-    def task(self, code: Program, arguments: Sequence[str] = (), trusted: bool = False) -> Task:
-        """The request's profile and limits are for the student's code, not for the author's."""
-        task = program.run_task(code, self.limits.author if trusted else self.limits.student, arguments)
+    async def read(self, content: Content, most_bytes: int | None = None) -> bytes:
+        if not isinstance(content, Stored):
+            return content[:most_bytes]
+        whole = BytesIO()
+        async for piece in self._fetch(content.hash):
+            if whole.write(piece) and most_bytes is not None and whole.tell() >= most_bytes:
+                whole.truncate(most_bytes)
+                break
+        return whole.getvalue()
+
+    def task(self, code: Program, arguments: Sequence[str] = (), authors: Limits | None = None) -> Task:
+        """The problem's profile and limits are for the student's code. The author's comes with its own limits."""
+        task = program.run_task(code, authors or self.limits.student, arguments)
         return msgspec.structs.replace(
             task,
             env=task.env | {"ONLINE_JUDGE": "true"},
-            profile=Profile.COMPILE if trusted else self._profile,
+            profile=Profile.COMPILE if authors else self._profile,
             outputs_bytes=self.settings.faber.request_output_limit_bytes,
         )
 
     def share_bytes(self, case_count: int) -> int:
         """How much of each of its outputs one case may show."""
-        return self.settings.faber.request_output_limit_bytes // case_count
+        return self.shown_bytes // case_count
 
     @property
     def most_room_bytes(self) -> int:
@@ -93,6 +105,7 @@ class Session:
 
     async def _run(self, code: Program, task: Task | None) -> list[TaskResult]:
         plan = program.plan_of(code, self.settings.limits.compile, task, self.execution.job.caller.key)
+        plan = msgspec.structs.replace(plan, fetch=self._fetch)
         return [result for (result,) in await self.execution.run(plan, hold=self.execution.hold)]
 
     async def compile(self, code: Program) -> Compiled:
@@ -105,40 +118,10 @@ class Session:
 
     async def run(self, code: Program, task: Task) -> TaskResult:
         """In a sandbox of its own, on a copy of what the compile made."""
-        if self._output_bytes > FREE_OUTPUT_BYTES:
-            async with self._waiting_for_room:
-                await self._wait_for_room(2 * self.settings.faber.request_output_limit_bytes)
         result = (await self._run(code, task))[-1]
-        self._output_bytes += result.size_bytes
         if result.error:  # the container was lost with the compile in it, and compiling again failed
             raise SandboxUnavailableError(result.error)
         return result
-
-    async def grade(self, code: Program, scoring: Scoring, judge_case: JudgeCase) -> Graded:
-        """Raises only QueueFullError. A fault of ours is the verdict of each case that it kept from running."""
-        judged: dict[int, CaseReply] = {}
-        compiled, missing = Compiled(ok=True), CaseReply(verdict=Verdict.COMPILE_ERROR)
-        try:
-            async with self.turn():
-                compiled = await self.compile(code)
-                if compiled.ok:
-                    await self._judge_cases(scoring, judge_case, judged)
-        except SandboxUnavailableError as error:
-            missing = CaseReply(verdict=Verdict.JUDGE_ERROR, message=str(error))
-        cases = [judged.get(index, missing) for index in range(scoring.count)]
-        return Graded(compiled.output, scoring.settled(cases) if compiled.ok else cases)
-
-    async def _judge_cases(self, scoring: Scoring, judge_case: JudgeCase, judged: dict[int, CaseReply]) -> None:
-        failed: set[str | None] = set()
-
-        async def judge(index: int) -> None:
-            try:
-                judged[index] = await judge_case(index)
-            except SandboxUnavailableError as error:
-                judged[index] = CaseReply(verdict=Verdict.JUDGE_ERROR, message=str(error))
-            scoring.note(index, judged[index], failed)
-
-        await self.for_each(scoring.to_run(failed), judge)
 
     async def for_each(self, cases: Iterable[int], work: Callable[[int], Awaitable[None]]) -> None:
         """As many at once as there are cores, each in its turn."""
@@ -150,3 +133,31 @@ class Session:
 
         faber = self.settings.faber
         await together(one_by_one() for _ in range(min(CORES, faber.max_parallel_tasks, faber.max_concurrency)))
+
+
+class RequestSession(Session):
+    """For a grading that ends with its request, and whose reply counts in the budget."""
+
+    def __init__(self, wait_for_room: Callable[[int], Awaitable[None]], *parts: Any) -> None:
+        super().__init__(*parts)
+        self._wait_for_room = wait_for_room
+        self._output_bytes = 0
+        self._waiting_for_room = asyncio.Lock()
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Waits for the first slot. Raises SandboxUnavailableError when the request's time is up."""
+        try:
+            async with asyncio.timeout(self.settings.grading.grade_timeout_ms / 1000):
+                await self.execution.begin()
+                yield
+        except TimeoutError:
+            raise SandboxUnavailableError(CUT_OFF) from None
+
+    async def run(self, code: Program, task: Task) -> TaskResult:
+        if self._output_bytes > FREE_OUTPUT_BYTES:
+            async with self._waiting_for_room:
+                await self._wait_for_room(2 * self.shown_bytes)
+        result = await super().run(code, task)
+        self._output_bytes += result.size_bytes
+        return result

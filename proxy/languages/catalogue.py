@@ -1,7 +1,7 @@
 """The languages that a server knows, and which of them it can run now."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from contracts.errors import InputError
@@ -22,6 +22,12 @@ class Names:
     def named(self, name: str | int) -> Language | None:
         """By its key, an alias or Judge0's id, in any letter case."""
         return self._by_name.get(str(name).strip().lower())
+
+    def asked_for(self, name: str | int, field: str = "language") -> Language:
+        if not (language := self.named(name)) or language.kind == "project":
+            names = ", ".join(sorted(key for key, each in self.by_key.items() if each.kind != "project"))
+            raise InputError(f"`{field}`: {str(name).strip().lower()[:40]!r} is not a Judge0 id or one of: {names}")
+        return language
 
     def with_extension(self, extension: str) -> list[Language]:
         def extensions(language: Language) -> set[str]:
@@ -54,6 +60,14 @@ class Catalogue(Names):
     def is_installed(self, language: Language, here: bool = False) -> bool:
         """Only submissions go to other machines. All else runs `here`."""
         return language.image in self._images.installed or (not here and language.image in self.elsewhere)
+
+    def first_here(self, keys: Sequence[str], field: str) -> Language:
+        """The first of these that is installed here. Raises InputError, with the way to install it, if none is."""
+        if not (known := [self.by_key[key] for key in keys if key in self.by_key]):
+            raise InputError(f"`{field}`: its language is not served")
+        language = next((each for each in known if self.is_installed(each, here=True)), known[-1])
+        self.check_installed(language, here=True)
+        return language
 
     def name(self, language: Language) -> str:
         """With the versions that its image was found to have when it was built."""

@@ -11,6 +11,7 @@ from contracts.jobs import Job
 from proxy.concurrency.processes import Processes
 from proxy.engine.engine import Engine
 from proxy.engine.probes import probe_limits
+from proxy.grading.session import Bench
 from proxy.jobs.callbacks import Callbacks
 from proxy.jobs.drain import Drain
 from proxy.jobs.execution import Execution
@@ -27,7 +28,7 @@ from proxy.service.metrics import Metrics
 from proxy.service.sandboxing import open_engines
 from proxy.settings import Settings
 from proxy.settings.classes import Classes
-from proxy.store import data_dir
+from proxy.store import blobs, data_dir
 from proxy.store.database import FILE_NAME, Database
 from proxy.store.files import FileStore
 from proxy.store.health import StoreHealth, searching_for_damage
@@ -50,6 +51,7 @@ class Service:
         self.workspaces = Workspaces(database, name, settings.store.kept_workspaces_max_bytes)
         self.store_health = StoreHealth(database)
         self.processes = Processes(settings.faber.max_concurrency)
+        self.bench = Bench(settings, self.catalogue, self.processes, partial(blobs.read_pieces, database))
         self.judge = Submissions(self.catalogue, settings, self.submissions, self.workspaces)
         self._open_queue(database, {KIND: self.judge})
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from contracts.errors import InputError, ProfileNotAllowedError
 from contracts.plan import MIB, Profile
 from proxy.settings.kinds import CORES, LARGEST, Count, Size, SizeOrZero, size_bytes, word_list
 
@@ -54,3 +55,13 @@ class FaberSettings(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.default_sandbox_profile not in self.allowed_sandbox_profiles:
             raise ValueError("DEFAULT_SANDBOX_PROFILE is not one of ALLOWED_SANDBOX_PROFILES")
+
+
+def allowed_profile(name: str | None, settings: FaberSettings, field: str) -> Profile:
+    try:
+        profile = settings.default_sandbox_profile if name is None else profile_named(name)
+    except ValueError as error:
+        raise InputError(f"`{field}`: {error}") from None
+    if profile not in settings.allowed_sandbox_profiles:
+        raise ProfileNotAllowedError(f"`{field}`: {profile} is not in ALLOWED_SANDBOX_PROFILES")
+    return profile

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from contracts.errors import InputError, naming
 from contracts.faber import Blob, ExecuteRequest, TaskRequest
 from contracts.paths import MAX_ENTRIES, MAX_NAME_BYTES, check_count, check_distinct, workspace_path
-from contracts.plan import KIB, MIB, File, Limits, Plan, Profile, Task
+from contracts.plan import KIB, MIB, File, Limits, Plan, Task
 from proxy.api.replies import RefusedError
 from proxy.settings import Settings
-from proxy.settings.faber import FaberSettings, profile_named
+from proxy.settings.faber import FaberSettings, allowed_profile
 
 WORKSPACE = "/faber"
 MAX_FILES = 20_000
@@ -43,16 +43,6 @@ def steps_of(request: ExecuteRequest, settings: FaberSettings) -> list[list[Task
 def file_ids(steps: Iterable[Iterable[TaskRequest]]) -> set[str]:
     contents = (content for step in steps for task in step for content in (task.stdin, *(task.files or {}).values()))
     return {content.file_id for content in contents if isinstance(content, Blob) and content.file_id is not None}
-
-
-def allowed_profile(name: str | None, settings: FaberSettings, field: str) -> Profile:
-    try:
-        profile = settings.default_sandbox_profile if name is None else profile_named(name)
-    except ValueError as error:
-        raise InputError(f"`{field}`: {error}") from None
-    if profile not in settings.allowed_sandbox_profiles:
-        raise RefusedError(422, "profile_not_allowed", f"`{field}`: {profile} is not in ALLOWED_SANDBOX_PROFILES")
-    return profile
 
 
 def _check_strings(field: str, values: Iterable[str], max_bytes: int = MAX_ARGUMENT_BYTES) -> int:

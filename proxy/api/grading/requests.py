@@ -8,19 +8,25 @@ import msgspec
 from aiohttp import web
 
 from contracts.errors import InputError
-from contracts.grading import FunctionRequest, GradeRequest, ResolverRequest, StarterRequest
+from contracts.grading import (
+    AssertionsRequest,
+    FunctionProblem,
+    FunctionRequest,
+    ResolverRequest,
+    StarterRequest,
+    StdioRequest,
+)
 from contracts.languages import Language
 from proxy.api import bodies
 from proxy.api.context import CALLER, ROOM, SERVICE
-from proxy.api.faber.requests import allowed_profile
 from proxy.api.grading import unknown_fields
 from proxy.api.jobs import executing
 from proxy.api.replies import RefusedError
 from proxy.concurrency.threads import compute
-from proxy.grading.limits import SessionLimits
-from proxy.grading.session import Session
+from proxy.grading.session import RequestSession, Session
 
 T = TypeVar("T")
+Asked = StdioRequest | FunctionRequest | ResolverRequest | AssertionsRequest
 
 MAX_VALUES = 8_000_000
 """For a function problem, whose values are built only in a child process."""
@@ -48,29 +54,20 @@ async def read(request: web.Request, shape: type[T]) -> T:
         raise InputError(unknown_fields.explained(str(error), shape)) from None
 
 
-def language_of(request: web.Request, name: str | int, field: str = "language", installed: bool = True) -> Language:
+def language_of(request: web.Request, name: str | int) -> Language:
     catalogue = request.app[SERVICE].catalogue
-    language = catalogue.named(name)
-    if not language or language.kind == "project":
-        names = ", ".join(sorted(key for key, each in catalogue.by_key.items() if each.kind != "project"))
-        raise InputError(f"`{field}`: {str(name).strip().lower()[:40]!r} is not a Judge0 id or one of: {names}")
-    if installed:
-        catalogue.check_installed(language, here=True)
+    catalogue.check_installed(language := catalogue.asked_for(name), here=True)
     return language
 
 
 @asynccontextmanager
-async def session_of(
-    request: web.Request, kind: str, asked: GradeRequest | ResolverRequest, language: Language
-) -> AsyncIterator[Session]:
-    service = request.app[SERVICE]
-    profile = allowed_profile(asked.sandbox_profile, service.settings.faber, "sandbox_profile")
-    limits = SessionLimits(asked.limits, language, service.catalogue, service.settings.limits)
+async def session_of(request: web.Request, kind: str, asked: Asked, language: Language) -> AsyncIterator[Session]:
     async with executing(request, kind, asked.user, language.key) as execution:
-        yield Session(execution, service.processes, service.settings, limits, profile, request[ROOM].for_loads)
+        parts = (request.app[SERVICE].bench, execution, language, asked.limits, asked.sandbox_profile)
+        yield RequestSession(request[ROOM].for_loads, *parts)
 
 
-def check_raw_editors(asked: FunctionRequest) -> None:
+def check_raw_editors(asked: FunctionProblem) -> None:
     """A side that is a string of JSON counts as one value of the body, and may hold millions."""
     sides = (side for case in asked.cases for side in (case.input, case.expected))
     texts = (bytes(side) for side in sides if bytes(memoryview(side)[:1]) == b'"')

@@ -20,6 +20,7 @@ from contracts.grading import (
     VerifyReply,
 )
 from proxy.api import bodies
+from proxy.api.context import SERVICE
 from proxy.api.encoding import ENCODER, encoded
 from proxy.api.faber import BASE
 from proxy.api.grading.requests import check_raw_editors, language_of, read, session_of
@@ -31,7 +32,7 @@ from proxy.grading.function import function, function_harness, verify
 from proxy.grading.function.signatures import signature_of
 from proxy.grading.resolver import resolver
 from proxy.grading.session import Session
-from proxy.grading.stdio import stdio
+from proxy.grading.stdio import sent, stdio
 
 routes = web.RouteTableDef()
 
@@ -47,9 +48,11 @@ async def _reply(session: Session, reply: GradeReply | VerifyReply) -> web.Respo
 async def grade_stdio(request: web.Request) -> web.Response:
     asked = await read(request, StdioRequest)
     language = language_of(request, asked.language)
-    checks_in = language_of(request, asked.checker.language, "checker.language") if asked.checker else None
+    catalogue, slow = request.app[SERVICE].catalogue, bodies.is_large(request)
+    problem = await compute(lambda: sent.problem_of(asked, catalogue), slow=slow)
     async with session_of(request, "stdio", asked, language) as session:
-        return await _reply(session, await stdio.grade(session, asked, language, checks_in))
+        marked = await stdio.grade(session, problem, sent.sources_of(language.key, asked.source, {}), language)
+        return await _reply(session, marked.report(asked.preview))
 
 
 @asynccontextmanager
@@ -60,13 +63,13 @@ async def _function_problem(
     language = language_of(request, asked.language)
     await compute(lambda: check_raw_editors(asked), slow=bodies.is_large(request))
     async with session_of(request, kind, asked, language) as session:
-        yield asked, session, await function.problem_of(session, asked, language)
+        yield asked, session, await function.problem_of(session, asked, asked.source, language, {})
 
 
 @routes.post(f"{BASE}/grade/function")
 async def grade_function(request: web.Request) -> web.Response:
     async with _function_problem(request, "function") as (asked, session, problem):
-        return await _reply(session, await function.grade(session, asked, problem))
+        return await _reply(session, (await function.grade(session, asked, problem)).report(asked.preview))
 
 
 @routes.post(f"{BASE}/problems/verify")
@@ -82,7 +85,7 @@ async def starter(request: web.Request) -> web.Response:
     given = {param.name: param.type.empty() for param in signature.params}
     expected = {} if signature.returns.kind == "void" else {"result": signature.returns.empty()}
     skeleton = FunctionCase(input=Raw(ENCODER.encode(given)), expected=Raw(ENCODER.encode(expected)))
-    language = language_of(request, asked.language, installed=False)
+    language = request.app[SERVICE].catalogue.asked_for(asked.language)
     return json_reply(StarterReply(function_harness.starter_of(language, signature), skeleton))
 
 

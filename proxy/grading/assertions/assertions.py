@@ -13,7 +13,7 @@ from proxy.grading.assertions import assertion_faults, assertion_records, learne
 from proxy.grading.assertions.assembly import Assembly
 from proxy.grading.assertions.assertion_faults import Failure, Inquiry
 from proxy.grading.assertions.assertion_records import RECORDS_FILE
-from proxy.grading.reports import Graded
+from proxy.grading.reports import Given, Graded, Marked
 from proxy.grading.scoring import Scoring
 from proxy.grading.session import Session
 from proxy.programs.verdicts import failure_of
@@ -115,10 +115,10 @@ async def grade(
     except SandboxUnavailableError as error:
         grading.give_all(Verdict.JUDGE_ERROR, str(error))
     scoring = Scoring((), [None] * len(request.tests), request.stop_on_failure)
-    cases = scoring.settled(grading.cases) if ran else grading.cases
-    given = [(True, {"name": test.name, "code": test.code}) for test in request.tests]
+    cases = scoring.settled(dict(enumerate(grading.cases))) if ran else grading.cases
+    given = [Given(True, {"name": test.name, "code": test.code}) for test in request.tests]
     warnings = learner.warnings_on(request.learner) + grading.warnings
-    reply = reports.reply_of(Graded(grading.compile_output, cases), scoring, given, preview=True, warnings=warnings)
+    reply = Marked(Graded(grading.compile_output, cases), scoring, given, warnings).report(preview=True)
     return AssertionsReply(
         **msgspec.structs.asdict(reply), stdout=grading.stdout, source=grading.assembly.source, error=grading.error
     )

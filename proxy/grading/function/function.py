@@ -8,16 +8,19 @@ import msgspec
 from msgspec import Raw
 
 from contracts.errors import InputError
-from contracts.grading import CaseReply, Finding, FunctionRequest, GradeReply, ValueComparison
+from contracts.grading import CaseReply, Finding, FunctionProblem, ValueComparison
 from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import Task, TaskResult
 from proxy.grading import explaining, reports
+from proxy.grading.cases import grade_cases
 from proxy.grading.feedback import Source
 from proxy.grading.function import function_cases, function_harness
-from proxy.grading.function.function_cases import Case
+from proxy.grading.function.function_cases import Case, Strings
 from proxy.grading.function.function_harness import RESULT_FILE
 from proxy.grading.function.signatures import Signature, Type, signature_of
+from proxy.grading.reports import Given, Marked
+from proxy.grading.scoring import Scoring
 from proxy.grading.session import Session
 from proxy.programs.program import Program
 from proxy.programs.verdicts import failure_of
@@ -47,20 +50,33 @@ def _warnings(cases: list[Case], returns: Type, compare: ValueComparison) -> Ite
         yield Finding("ignored_field", None, "`compare.unordered` changes nothing, as the function returns no array")
 
 
-async def problem_of(session: Session, request: FunctionRequest, language: Language) -> Problem:
-    signature, compare = signature_of(request.function), request.compare or ValueComparison()
+async def cases_of(session: Session, sent: FunctionProblem, strings: Strings) -> list[Case]:
+    signature, size_bytes = (
+        signature_of(sent.function),
+        sum(len(case.input) + len(case.expected) for case in sent.cases),
+    )
+    cases = await session.compute(function_cases.cases_of, sent.cases, signature, strings, size_bytes=size_bytes)
+    for index, case in enumerate(cases):
+        room_bytes = function_cases.room_bytes(case, signature.returns)
+        session.check_room(room_bytes, f"cases[{index}].expected", in_memory=True)
+    return cases
+
+
+async def problem_of(
+    session: Session, sent: FunctionProblem, text: str, language: Language, known: dict[Strings, list[Case]]
+) -> Problem:
+    """`known` keeps the checked cases, for the next submission to the same problem."""
+    signature, compare = signature_of(sent.function), sent.compare or ValueComparison()
     returns = signature.returns
     in_an_array = any(part.kind == "array" for part in returns.parts())
     if returns.leaf == "TreeNode" and compare.unordered and (compare.unordered == "deep" or not in_an_array):
         raise InputError("`compare.unordered` has no meaning for a TreeNode")
-    program = await asyncio.to_thread(function_harness.harnessed, language, signature, request.source)
+    program = await asyncio.to_thread(function_harness.harnessed, language, signature, text)
     harness = function_harness.of(language)
-    strings = function_cases.Strings(language.key, not harness.strings_hold_nul, harness.strings_ignore_form)
-    size_bytes = sum(len(case.input) + len(case.expected) for case in request.cases)
-    cases = await session.compute(function_cases.cases_of, request.cases, signature, strings, size_bytes=size_bytes)
-    for index, case in enumerate(cases):
-        session.check_room(function_cases.room_bytes(case, returns), f"cases[{index}].expected", in_memory=True)
-    source = explaining.source_of(program, request.source, signature.name)
+    is_plain = harness.strings_hold_nul and not harness.strings_ignore_form
+    strings = Strings("" if is_plain else language.key, not harness.strings_hold_nul, harness.strings_ignore_form)
+    cases = known[strings] = known.get(strings) or await cases_of(session, sent, strings)
+    source = explaining.source_of(program, text, signature.name)
     return Problem(signature, program, source, cases, compare, list(_warnings(cases, returns, compare)))
 
 
@@ -73,8 +89,19 @@ def _task(task: Task, case: Case, returns: Type) -> Task:
     )
 
 
-async def grade(session: Session, request: FunctionRequest, problem: Problem, verifying: bool = False) -> GradeReply:
-    scoring = reports.scoring_of(request, skips=not verifying)
+def scoring_of(sent: FunctionProblem, skips: bool = True) -> Scoring:
+    return Scoring(sent.groups, [case.group or None for case in sent.cases], sent.stop_on_failure, skips)
+
+
+def given_of(sent: FunctionProblem, problem: Problem) -> list[Given]:
+    return [
+        Given(case.public, _sides(case) | reports.labels_of(each.name, each.group))
+        for case, each in zip(problem.cases, sent.cases, strict=True)
+    ]
+
+
+async def grade(session: Session, sent: FunctionProblem, problem: Problem, skips: bool = True) -> Marked:
+    scoring, given = scoring_of(sent, skips), given_of(sent, problem)
     task, returns = session.task(problem.program), problem.signature.returns
     share_bytes = session.share_bytes(len(problem.cases))
 
@@ -97,15 +124,10 @@ async def grade(session: Session, request: FunctionRequest, problem: Problem, ve
         verdict, details = await judge(case, result)
         return await explaining.case_of(session, problem.source, result, verdict, share_bytes, details)
 
-    graded = await session.grade(problem.program, scoring, judge_case)
-    graded = await explaining.with_compile_explained(session, problem.source, graded)
-    given = [
-        (case.public, _given(case) | reports.labels_of(sent))
-        for case, sent in zip(problem.cases, request.cases, strict=True)
-    ]
-    return reports.reply_of(graded, scoring, given, request.preview or verifying, problem.warnings)
+    graded = await grade_cases(session, problem.program, problem.source, scoring, given, judge_case)
+    return Marked(graded, scoring, given, problem.warnings)
 
 
-def _given(case: Case) -> dict[str, Any]:
+def _sides(case: Case) -> dict[str, Any]:
     expected = case.expected
     return {"input": Raw(case.input), "expected": expected if isinstance(expected, str) else Raw(expected)}

@@ -38,7 +38,7 @@ def _findings(problem: Problem, report: GradeReply, one_answer_passes: bool) -> 
 
 
 async def verify(session: Session, request: FunctionRequest, problem: Problem) -> VerifyReply:
-    report = await function.grade(session, request, problem, verifying=True)
+    report = (await function.grade(session, request, problem, skips=False)).report(preview=True)
     if request.stop_on_failure:
         report = msgspec.structs.replace(report, warnings=[*report.warnings, EVERY_CASE_RUNS])
     answers = [case.expected for case in problem.cases]

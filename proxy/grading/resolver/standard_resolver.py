@@ -33,7 +33,7 @@ class _Side:
     def __init__(self, session: Session, problem: Problem, files: Sequence[File], trusted: bool) -> None:
         self._session = session
         self._problem = problem
-        self._trusted = trusted
+        self._authors = session.limits.of_author() if trusted else None
         standard = problem.harness.standard.items()
         self._files = [File(path, harnesses.render(problem.language, name, {}).encode()) for path, name in standard]
         self._files += files
@@ -41,7 +41,7 @@ class _Side:
         self.code = problem.program(stand_in if trusted else problem.source, self._files)
 
     async def run(self, *role: str, arguments: bytes = b"", room_bytes: int = 0) -> TaskResult:
-        task = self._problem.task(self._session.task(self.code, role, self._trusted), self._files, RESULT)
+        task = self._problem.task(self._session.task(self.code, role, self._authors), self._files, RESULT)
         room_bytes = max(task.outputs_bytes, room_bytes)
         return await self._session.run(
             self.code, msgspec.structs.replace(task, stdin=arguments, outputs_bytes=room_bytes)

@@ -1,20 +1,21 @@
 """An author's checker, which runs in a sandbox that the student's program has never been in."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
-from contracts.errors import InputError
-from contracts.grading import Checker
+from contracts.errors import InputError, naming
 from contracts.jobs import Verdict
 from contracts.languages import Language
+from contracts.paths import check_distinct
 from contracts.plan import File, Outcome
+from contracts.problems import Checking
 from proxy.grading import harnesses, reports
-from proxy.grading.author_files import files_of
 from proxy.grading.session import Session
-from proxy.grading.stdio.conventions import CONVENTIONS, Convention, NoRulingError, Texts
-from proxy.programs import program
+from proxy.grading.stdio.conventions import CONVENTIONS, NoRulingError, Texts
 from proxy.programs.program import Program, words_of
+from proxy.programs.sources import program_of_sources
 
 MAX_MESSAGE_BYTES = 4000
 
@@ -33,20 +34,20 @@ class CheckerHarness(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return tuple(word for each in plain for word in (words_of(self.words[each]) if each in self.words else [each]))
 
 
-def checker_program(checker: Checker, language: Language) -> Program:
+def _program(checking: Checking, language: Language) -> Program:
     """With its runtime's hook for uncaught errors set, where such an error would exit as a rejection does."""
     harness = harnesses.load(language, "checker", CheckerHarness, optional=True)
     if not harness.can_check:
         raise InputError(f"`checker.language`: a program in {language.key} cannot take a checker's arguments")
-    if not checker.source.strip():
-        raise InputError("`checker.source` is empty, and so would accept every answer")
-    files = files_of(checker.files, "checker.files", (*CONVENTIONS[checker.convention].reserved, *harness.files))
-    files += [File(path, harnesses.render(language, name, {}).encode()) for path, name in harness.files.items()]
-    plain = program.program_of(language, checker.source.encode(), files)
+    with naming("checker.files"):
+        check_distinct([*harness.files, *checking.program.files])
+    plain = program_of_sources(language, checking.program)
+    hooks = (File(path, harnesses.render(language, name, {}).encode()) for path, name in harness.files.items())
     prepare = ("sh", "-c", f'{harness.prepare} && exec "$@"', "sh") if harness.prepare else ()
     return msgspec.structs.replace(
         plain,
         language=msgspec.structs.replace(language, env=language.env | harness.env),
+        files=(*plain.files, *hooks),
         compile=prepare + harness.command(plain.compile),
         run=harness.command(words_of(harness.run) or plain.run),
     )
@@ -56,26 +57,37 @@ def _text(said: bytes) -> str:
     return said[:MAX_MESSAGE_BYTES].decode(errors="replace")
 
 
-async def check(
-    session: Session, checker: Program, convention: Convention, texts: Texts, worth: float, preview: bool
-) -> tuple[Verdict, dict[str, Any]]:
-    """The verdict, and the fields that the case shows."""
+class Ruled(NamedTuple):
+    verdict: Verdict
+    shown: dict[str, Any]
+    to_author: str
 
-    def fault(summary: str, report: str) -> tuple[Verdict, dict[str, Any]]:
-        """A compiler's or a crash's report quotes the checker's source, which is for its author alone."""
-        return Verdict.JUDGE_ERROR, {"message": f"{summary}\n{report}".strip() if preview else summary}
 
-    if not (compiled := await session.compile(checker)).ok:
-        return fault("The checker does not compile", (compiled.output or "")[:MAX_MESSAGE_BYTES])
-    task = convention.given(session.task(checker, convention.arguments, trusted=True), texts)
-    result = await session.run(checker, task)
-    for_student, for_author = map(_text, convention.messages(result))
-    said = "\n".join(filter(None, (for_student, for_author)))
-    try:
-        if result.outcome is not Outcome.EXITED:
-            raise NoRulingError
-        accepts, credit = convention.ruling(result, worth)
-    except NoRulingError as error:
-        return fault(str(error) or f"The checker failed ({result.outcome}, exit code {result.exit_code})", said)
-    shown = {"message": said if preview else for_student} | ({} if credit is None else {"score": credit})
-    return reports.right_if(accepts), shown
+def _fault(summary: str, report: str) -> Ruled:
+    """A compiler's or a crash's report quotes the checker's source, which is for its author alone."""
+    return Ruled(Verdict.JUDGE_ERROR, {"message": summary}, f"{summary}\n{report}".strip())
+
+
+class Checker:
+    def __init__(self, session: Session, checking: Checking) -> None:
+        self._session = session
+        self._convention = CONVENTIONS[checking.convention]
+        self._limits = session.limits.of_author(checking.limits)
+        self.code = _program(checking, session.catalogue.first_here(checking.program.languages, "checker.language"))
+
+    async def check(self, texts: Texts, arguments: Sequence[str], worth: float) -> Ruled:
+        session, convention = self._session, self._convention
+        if not (compiled := await session.compile(self.code)).ok:
+            return _fault("The checker does not compile", (compiled.output or "")[:MAX_MESSAGE_BYTES])
+        task = session.task(self.code, (*convention.arguments, *arguments), self._limits)
+        result = await session.run(self.code, convention.given(task, texts))
+        for_student, for_author = map(_text, convention.messages(result))
+        said = "\n".join(filter(None, (for_student, for_author)))
+        try:
+            if result.outcome is not Outcome.EXITED:
+                raise NoRulingError
+            accepts, credit = convention.ruling(result, worth)
+        except NoRulingError as error:
+            return _fault(str(error) or f"The checker failed ({result.outcome}, exit code {result.exit_code})", said)
+        shown = {"message": for_student} | ({} if credit is None else {"score": credit})
+        return Ruled(reports.right_if(accepts), shown, said)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from contracts.plan import File, Task, TaskResult
+from contracts.plan import Task, TaskResult
+from contracts.problems import Content
+from proxy.grading.stdio.texts import with_data
 
 FILES = INPUT, OUTPUT, ANSWER = ("input.txt", "output.txt", "answer.txt")
 FEEDBACK = "feedback/"
@@ -19,9 +21,9 @@ TESTLIB_POINTS, KATTIS_ACCEPTS, KATTIS_REJECTS = 7, 42, 43
 
 
 class Texts(NamedTuple):
-    input: bytes
+    input: Content
     output: bytes
-    answer: bytes
+    answer: Content
 
 
 class Ruling(NamedTuple):
@@ -57,8 +59,8 @@ def _testlib_ruling(result: TaskResult, _: float) -> Ruling:
 
 
 def _kattis_task(task: Task, texts: Texts) -> Task:
-    files = (File(INPUT, texts.input), File(ANSWER, texts.answer), File(FOR_JUDGE, b""))
-    return replace(task, files=(*task.files, *files), stdin=texts.output, outputs=FEEDBACK_FILES)
+    files = {INPUT: texts.input, ANSWER: texts.answer, FOR_JUDGE: b""}
+    return replace(with_data(task, texts.output, files), outputs=FEEDBACK_FILES)
 
 
 def _kattis_ruling(result: TaskResult, worth: float) -> Ruling:
@@ -84,7 +86,7 @@ CONVENTIONS = {
     "testlib": Convention(
         arguments=FILES,
         reserved=FILES,
-        given=lambda task, texts: replace(task, files=(*task.files, *map(File, FILES, texts))),
+        given=lambda task, texts: with_data(task, b"", dict(zip(FILES, texts, strict=True))),
         ruling=_testlib_ruling,
         messages=lambda result: (result.stderr or result.stdout, b""),
     ),

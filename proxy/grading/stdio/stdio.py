@@ -5,87 +5,102 @@ from typing import Any
 import msgspec
 
 from contracts.errors import InputError
-from contracts.grading import CaseReply, GradeReply, StdioCase, StdioRequest, TextComparison
+from contracts.grading import CaseReply, TextComparison
 from contracts.jobs import Verdict
 from contracts.languages import Language
-from contracts.plan import MIB
+from contracts.plan import MIB, File, Stored
+from contracts.problems import Beside, Case, Content, Sources, Stdio
 from proxy.answers import differences
 from proxy.concurrency.threads import compute
 from proxy.grading import explaining, reports
+from proxy.grading.cases import grade_cases
+from proxy.grading.reports import Given, Marked
+from proxy.grading.scoring import Scoring
 from proxy.grading.session import Session
-from proxy.grading.stdio import checker
-from proxy.grading.stdio.conventions import CONVENTIONS, Texts
-from proxy.programs.program import clean, program_of, words_of
+from proxy.grading.stdio import texts
+from proxy.grading.stdio.checker import Checker
+from proxy.grading.stdio.conventions import Texts
+from proxy.programs.program import Program, clean, words_of
+from proxy.programs.sources import program_of_sources
 from proxy.programs.verdicts import failure_of
 
 NUMBER_BYTES = 24
 """Where a number may be off a little, it may be printed with this many more digits."""
 
 
-def _stdin(case: StdioCase) -> bytes:
-    """With its last line ended, as readers of lines in several languages need."""
-    text = clean(case.stdin.encode())
-    return text + b"\n" if text and not text.endswith(b"\n") else text
-
-
-def _validate(request: StdioRequest) -> None:
-    if request.compare and request.checker:
-        raise InputError("Give `compare` or `checker`, not both")
-    if request.compare and request.compare.tolerance is not None and request.compare.mode != "tokens":
-        raise InputError('`compare.tolerance` needs "mode": "tokens"')
-    for index, case in enumerate(request.cases):
-        if case.expected is None and not request.checker:
-            raise InputError(f"`cases[{index}].expected` is missing, and there is no `checker`")
-
-
-def _room_bytes(session: Session, request: StdioRequest, index: int) -> int:
+def _room_bytes(session: Session, problem: Stdio[Any], index: int) -> int:
     """For a right answer that is spaced or rounded in another way. A checker's workspace has to hold all three."""
-    case = request.cases[index]
-    answer = (case.expected or "").encode()
-    beside_bytes = len(case.stdin.encode()) + len(answer) if request.checker else 0
-    session.check_room(beside_bytes + len(answer), f"cases[{index}]", in_memory=False)
+    case = problem.cases[index]
+    answer = case.expected.encode() if isinstance(case.expected, str) else case.expected or b""
+    size, field = texts.size_of(answer), f"cases[{index}]"
+    beside_bytes = texts.size_of(case.stdin) + size if problem.checker else 0
+    session.check_room(beside_bytes + size, field, in_memory=False)
     if most := session.limits.given.get("output_bytes"):
-        if len(clean(answer).rstrip()) > most and not request.checker:
-            raise InputError(f"`cases[{index}].expected` is longer than `limits.output_bytes`, so no program can pass")
+        if (size if isinstance(answer, Stored) else len(clean(answer).rstrip())) > most and not problem.checker:
+            raise InputError(f"`{field}.expected` is longer than `limits.output_bytes`, so no program can pass")
         return most
-    loosely = request.checker or (request.compare and request.compare.tolerance)
-    numbers = answer.count(b" ") + answer.count(b"\n") + 1 if loosely else 0
-    return min(2 * len(answer) + NUMBER_BYTES * numbers, session.most_room_bytes - beside_bytes)
+    how, words = case.compare or problem.compare, 0
+    if problem.checker or (how and how.tolerance):
+        words = 1 + (size // 2 if isinstance(answer, Stored) else answer.count(b" ") + answer.count(b"\n"))
+    return min(2 * size + NUMBER_BYTES * words, session.most_room_bytes - beside_bytes)
 
 
-async def grade(session: Session, request: StdioRequest, language: Language, checks_in: Language | None) -> GradeReply:
-    _validate(request)
-    scoring = reports.scoring_of(request)
-    code = program_of(language, request.source.encode(), options=words_of(language.contest_options))
-    source = explaining.source_of(code, request.source)
-    checking = checker.checker_program(request.checker, checks_in) if request.checker and checks_in else None
-    task, how = session.task(code), request.compare or TextComparison()
-    share_bytes = session.share_bytes(len(request.cases))
-    slow = sum(len(case.stdin) + len(case.expected or "") for case in request.cases) > MIB
-    rooms = await compute(lambda: [_room_bytes(session, request, at) for at in range(len(request.cases))], slow=slow)
+async def rooms_of(session: Session, problem: Stdio[Any]) -> list[int]:
+    """Raises InputError for a case that no program could pass."""
+    sides = (side for case in problem.cases for side in (case.stdin, case.expected) if isinstance(side, str | bytes))
+    indexes = range(len(problem.cases))
+    return await compute(lambda: [_room_bytes(session, problem, at) for at in indexes], slow=sum(map(len, sides)) > MIB)
+
+
+def scoring_of(problem: Stdio[Any], skips: bool = True) -> Scoring:
+    return Scoring(problem.groups, [case.group for case in problem.cases], problem.stop_on_failure, skips)
+
+
+def program_for(problem: Stdio[Any], sources: Sources, language: Language) -> tuple[Program, dict[str, Content]]:
+    """With those of the author's files that are in the store, and so are given only to its runs."""
+    beside = problem.beside.get(language.key) or problem.beside.get("") or Beside()
+    files = [File(path, content) for path, content in beside.files.items() if isinstance(content, bytes)]
+    code = program_of_sources(language, sources, files, beside.entry, words_of(language.contest_options))
+    return code, {path: content for path, content in beside.files.items() if isinstance(content, Stored)}
+
+
+async def given_of(session: Session, case: Case[Any], most_bytes: int) -> Given:
+    return Given(case.public, await texts.shown(session, case, most_bytes) | reports.labels_of(case.name, case.group))
+
+
+async def _difference(session: Session, output: bytes, answer: Content, how: TextComparison) -> str | None:
+    if await texts.is_exactly(output, answer):
+        return None
+    wanted = await session.read(answer)
+    return await session.compute(differences.of_output, output, wanted, how, size_bytes=len(output) + len(wanted))
+
+
+async def grade(
+    session: Session, problem: Stdio[Any], sources: Sources, language: Language, skips: bool = True
+) -> Marked:
+    scoring, share_bytes = scoring_of(problem, skips), session.share_bytes(len(problem.cases))
+    code, data = program_for(problem, sources, language)
+    source = explaining.source_of(code, (sources.source or b"").decode(errors="replace"))
+    checker = Checker(session, problem.checker) if problem.checker else None
+    task, rooms = session.task(code), await rooms_of(session, problem)
+    given = [await given_of(session, case, share_bytes) for case in problem.cases]
+    to_author: dict[int, str] = {}
 
     async def judge_case(index: int) -> CaseReply:
-        case = request.cases[index]
-        stdin, answer = await compute(lambda: (_stdin(case), (case.expected or "").encode()), slow=slow)
+        case = problem.cases[index]
+        stdin, answer = await texts.contents_of(case)
         limits = msgspec.structs.replace(task.limits, output_bytes=max(task.limits.output_bytes, rooms[index]))
-        run = await session.run(code, msgspec.structs.replace(task, stdin=stdin, limits=limits))
+        own = msgspec.structs.replace(session.task(code, case.args) if case.args else task, limits=limits)
+        run = await session.run(code, texts.with_data(own, stdin, data | case.files))
         details: dict[str, Any] = {}
         if failure := failure_of(language, run):
             verdict = failure
-        elif checking and request.checker:
-            convention, texts = CONVENTIONS[request.checker.convention], Texts(stdin, run.stdout, clean(answer))
-            worth = scoring.worth(index)
-            verdict, details = await checker.check(session, checking, convention, texts, worth, request.preview)
+        elif checker:
+            ruled = await checker.check(Texts(stdin, run.stdout, answer), case.checker_args, scoring.worth(index))
+            verdict, details, to_author[index] = ruled
         else:
-            size_bytes = 0 if run.stdout == answer else len(run.stdout) + len(answer)
-            wrong = await session.compute(differences.of_output, run.stdout, answer, how, size_bytes=size_bytes)
+            wrong = await _difference(session, run.stdout, answer, case.compare or problem.compare or TextComparison())
             verdict, details = (Verdict.ACCEPTED, {}) if wrong is None else (Verdict.WRONG_ANSWER, {"message": wrong})
         return await explaining.case_of(session, source, run, verdict, share_bytes, details)
 
-    graded = await session.grade(code, scoring, judge_case)
-    graded = await explaining.with_compile_explained(session, source, graded)
-    given = [
-        (case.public, {"stdin": case.stdin, "expected": case.expected} | reports.labels_of(case))
-        for case in request.cases
-    ]
-    return reports.reply_of(graded, scoring, given, request.preview)
+    return Marked(await grade_cases(session, code, source, scoring, given, judge_case), scoring, given, (), to_author)

@@ -1,0 +1,57 @@
+"""A stdio problem and its programs, from the way that a request gives them."""
+
+from collections.abc import Mapping
+
+from contracts.errors import InputError
+from contracts.grading import Checker, StdioProblem
+from contracts.problems import Beside, Case, Checking, Sources, Stdio
+from proxy.grading.author_files import files_of
+from proxy.grading.stdio.conventions import CONVENTIONS
+from proxy.languages.catalogue import Names
+
+
+def _files(texts: Mapping[str, str], field: str, reserved: tuple[str, ...] = ()) -> dict[str, bytes]:
+    return {file.path: file.content for file in files_of(texts, field, reserved)}
+
+
+def sources_of(language: str, source: str | None, files: Mapping[str, str], entry: str | None = None) -> Sources:
+    text = None if source is None else source.encode()
+    return Sources(languages=(language,), source=text, files=_files(files, "files"), entry=entry)
+
+
+def _checking(checker: Checker, names: Names) -> Checking:
+    language = names.asked_for(checker.language, "checker.language")
+    if not checker.source.strip():
+        raise InputError("`checker.source` is empty, and so would accept every answer")
+    files = _files(checker.files, "checker.files", CONVENTIONS[checker.convention].reserved)
+    program = Sources(languages=(language.key,), source=checker.source.encode(), files=files)
+    return Checking(program=program, convention=checker.convention)
+
+
+def problem_of(sent: StdioProblem, names: Names) -> Stdio[str]:
+    if sent.compare and sent.checker:
+        raise InputError("Give `compare` or `checker`, not both")
+    for index, case in enumerate(sent.cases):
+        if case.expected is None and not sent.checker:
+            raise InputError(f"`cases[{index}].expected` is missing, and there is no `checker`")
+    if sent.compare and sent.compare.tolerance is not None and sent.compare.mode != "tokens":
+        raise InputError('`compare.tolerance` needs "mode": "tokens"')
+    return Stdio(
+        cases=[
+            Case(
+                stdin=case.stdin,
+                expected=case.expected,
+                public=case.public,
+                name=case.name or None,
+                group=case.group or None,
+            )
+            for case in sent.cases
+        ],
+        compare=sent.compare,
+        checker=_checking(sent.checker, names) if sent.checker else None,
+        groups=sent.groups,
+        beside={"": Beside(files={**_files(sent.files, "files")}, entry=sent.entry)},
+        limits=sent.limits,
+        stop_on_failure=sent.stop_on_failure,
+        sandbox_profile=sent.sandbox_profile,
+    )
