@@ -56,9 +56,23 @@ class StdioCase(Sent, frozen=True):
     group: Name | UnsetType | None = UNSET
 
 
-class TextComparison(Sent, frozen=True):
-    mode: Literal["lines", "exact", "tokens"] = "lines"
+class TextComparison(Sent, frozen=True, omit_defaults=True):
+    mode: Literal["lines", "exact", "tokens", "spaced_tokens"] = "lines"
     tolerance: Tolerance | None = None
+    ignore_case: bool = False
+    absolute_tolerance: Tolerance | None = None
+    relative_tolerance: Tolerance | None = None
+
+    @property
+    def by_words(self) -> bool:
+        return self.mode in ("tokens", "spaced_tokens")
+
+    @property
+    def tolerances(self) -> tuple[float, float] | None:
+        """The absolute and the relative, of which either suffices. None if numbers are words like any other."""
+        if self.absolute_tolerance is None and self.relative_tolerance is None:
+            return (self.tolerance, self.tolerance) if self.tolerance else None
+        return self.absolute_tolerance or 0, self.relative_tolerance or 0
 
 
 class Checker(Sent, frozen=True):

@@ -1,18 +1,20 @@
 """Where two texts first differ, in words that show a difference which the eye would miss."""
 
-import codecs
 import json
 import operator
+import string
 import unicodedata
 from collections.abc import Callable
-from io import BytesIO
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 
 from contracts.grading import TextComparison
 from proxy.answers import compare
 from proxy.programs.program import clean
 
 QUOTED = 30
+NEAR_BYTES = 2048
+"""On each side of a difference: more than any message looks at."""
+LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 SELECTORS = "\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}"
 
 
@@ -28,8 +30,9 @@ def _looks(text: str) -> str:
     return unicodedata.normalize("NFKC", "".join(visible))
 
 
-def of_texts(got: str | None, wanted: str | None) -> str:
-    same = sum(takewhile(bool, map(operator.eq, got or "", wanted or "")))
+def of_texts(got: str | None, wanted: str | None, ignore_case: bool = False) -> str:
+    one, other = ((text or "").translate(LOWER) if ignore_case else text or "" for text in (got, wanted))
+    same = sum(takewhile(bool, map(operator.eq, one, other)))
     start = same - QUOTED // 3 if same >= QUOTED else 0
     words, escaped = (
         f"expected {_quoted(wanted, start, how)}, got {_quoted(got, start, how)}" for how in (repr, ascii)
@@ -52,28 +55,30 @@ def of_look_alikes(got: object, wanted: object) -> str | None:
     return f"As JSON: {of_texts(one, other)}"
 
 
-def _first(unit: str, got: list[bytes], wanted: list[bytes], tolerance: float = 0) -> str:
-    for number, pair in enumerate(zip_longest(got, wanted), 1):
-        if None in pair or not compare.same_token(pair[0], pair[1], tolerance):
-            texts = (None if side is None else side.decode(errors="replace") for side in pair)
-            return f"{unit} {number}: {of_texts(*texts)}"
-    return ""
+def _same_bytes(got: bytes, wanted: bytes, ignore_case: bool) -> int:
+    """How many they start with."""
+    for start in range(0, min(len(got), len(wanted)), compare.PIECE_BYTES):
+        parts = [text[start : start + compare.PIECE_BYTES] for text in (got, wanted)]
+        one, other = map(bytes.lower, parts) if ignore_case else parts
+        if one != other:
+            return start + sum(takewhile(bool, map(operator.eq, one, other)))
+    return min(len(got), len(wanted))
 
 
-def of_lines(output: bytes, answer: bytes, exactly: bool = False) -> str:
-    blank, mark = (b"", b"") if exactly else (compare.BLANK, codecs.BOM_UTF8)
-    texts = (text.removeprefix(mark).rstrip(blank) for text in (output, answer))
-    got, wanted = ([line.rstrip(blank) for line in BytesIO(text)] for text in texts)
-    return _first("Line", got, wanted)
+def _worded(output: bytes, answer: bytes, how: TextComparison) -> str | None:
+    if not (difference := compare.first_difference(output, answer, how)):
+        return None
+    number, got, wanted = difference
+    at = _same_bytes(got or b"", wanted or b"", how.ignore_case)
+    near = slice(max(0, at - NEAR_BYTES), at + NEAR_BYTES)
+    one, other = (None if side is None else side[near].decode(errors="replace") for side in (got, wanted))
+    return f"{'Word' if how.by_words else 'Line'} {number}: {of_texts(one, other, how.ignore_case)}"
+
+
+def of_lines(output: bytes, answer: bytes) -> str:
+    return _worded(output, answer, TextComparison()) or ""
 
 
 def of_output(output: bytes, expected: bytes, how: TextComparison) -> str | None:
     """None if the output is right."""
-    if output == expected:
-        return None
-    wanted = clean(expected)
-    if how.mode == "tokens":
-        same = compare.same_tokens(output, wanted, how.tolerance)
-        return None if same else _first("Word", output.split(), wanted.split(), how.tolerance or 0)
-    same = output == wanted if how.mode == "exact" else compare.same_lines(output, wanted)
-    return None if same else of_lines(output, wanted, exactly=how.mode == "exact")
+    return None if output == expected else _worded(output, clean(expected), how)

@@ -45,6 +45,10 @@ int main() {
                 *[("nan", "1", WA), ("1e999", "1", WA), ("y 1", "x 1", WA), ("1_0", "10", WA)],
             ],
         ),
+        (
+            {"mode": "spaced_tokens", "ignore_case": True, "absolute_tolerance": 0.5},
+            [("YES 1.4\n", "yes 1\n", AC), ("yes  1\n", "yes 1\n", WA), ("yes 101\n", "yes 100\n", WA)],
+        ),
     ],
 )
 async def test_each_mode_of_comparison(server, compare, rows):
@@ -211,6 +215,8 @@ CHECKER = {"language": "python", "source": "pass"}
         ([("", "")], {"compare": {"mode": "fuzzy"}}, "compare.mode"),
         ([("", "")], {"compare": {"tolerence": 1}}, "tolerence"),
         ([("", "")], {"compare": {"tolerance": 0.1}}, "tokens"),
+        ([("", "")], {"compare": {"mode": "exact", "relative_tolerance": 0}}, "relative_tolerance` needs"),
+        ([("", "")], {"compare": {"mode": "tokens", "tolerance": 0, "absolute_tolerance": 1}}, "not both"),
         ([("", "")], {"compare": {"mode": "tokens", "tolerance": -1}}, "compare.tolerance"),
         ([("", "")], {"compare": {}, "checker": CHECKER}, "not both"),
         ([("", "")], {"checker": CHECKER | {"source": " \n"}}, "checker.source"),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from contracts.errors import InputError
-from contracts.grading import Checker, StdioProblem
+from contracts.grading import Checker, StdioProblem, TextComparison
 from contracts.problems import Beside, Case, Checking, Sources, Stdio
 from proxy.grading.author_files import files_of
 from proxy.grading.stdio.conventions import CONVENTIONS
@@ -28,14 +28,23 @@ def _checking(checker: Checker, names: Names) -> Checking:
     return Checking(program=program, convention=checker.convention)
 
 
+def _check_tolerances(how: TextComparison) -> None:
+    names = ("tolerance", "absolute_tolerance", "relative_tolerance")
+    given = [name for name in names if getattr(how, name) is not None]
+    if given and not how.by_words:
+        raise InputError(f'`compare.{given[0]}` needs "mode": "tokens" or "spaced_tokens"')
+    if how.tolerance is not None and given[1:]:
+        raise InputError(f"Give `compare.tolerance` or `compare.{given[1]}`, not both")
+
+
 def problem_of(sent: StdioProblem, names: Names) -> Stdio[str]:
     if sent.compare and sent.checker:
         raise InputError("Give `compare` or `checker`, not both")
     for index, case in enumerate(sent.cases):
         if case.expected is None and not sent.checker:
             raise InputError(f"`cases[{index}].expected` is missing, and there is no `checker`")
-    if sent.compare and sent.compare.tolerance is not None and sent.compare.mode != "tokens":
-        raise InputError('`compare.tolerance` needs "mode": "tokens"')
+    if sent.compare:
+        _check_tolerances(sent.compare)
     return Stdio(
         cases=[
             Case(

@@ -40,7 +40,7 @@ def _room_bytes(session: Session, problem: Stdio[Any], index: int) -> int:
             raise InputError(f"`{field}.expected` is longer than `limits.output_bytes`, so no program can pass")
         return most
     how, words = case.compare or problem.compare, 0
-    if problem.checker or (how and how.tolerance):
+    if problem.checker or (how and how.tolerances):
         words = 1 + (size // 2 if isinstance(answer, Stored) else answer.count(b" ") + answer.count(b"\n"))
     return min(2 * size + NUMBER_BYTES * words, session.most_room_bytes - beside_bytes)
 
