@@ -21,30 +21,43 @@ PLACEHOLDER = ".keep"
 BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
-    """Info-ZIP and macOS write UTF-8 without saying so, PowerShell backslashes, and some libraries a leading slash."""
+def name_of(entry: zipfile.ZipInfo) -> str:
+    """Info-ZIP and macOS write UTF-8 without saying so, and PowerShell backslashes."""
     name = entry.filename
     if not entry.flag_bits & UTF8_NAME:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    return name.replace("\\", "/").lstrip("/")
+    return name.replace("\\", "/")
 
 
-def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> File:
-    path, mode = workspace_path(name), entry.external_attr >> 16
-    if stat.S_ISLNK(mode):
-        raise InputError(f"{path!r} is a symbolic link")
+def is_link(entry: zipfile.ZipInfo) -> bool:
+    return stat.S_ISLNK(entry.external_attr >> 16)
+
+
+def check_readable(entry: zipfile.ZipInfo, path: str) -> None:
     if entry.flag_bits & ENCRYPTED:
         raise InputError(f"{path!r} is encrypted")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without a bound
         raise InputError(f"{path!r} is compressed with a method other than deflate")
+
+
+def check_apart(archive: zipfile.ZipFile, zip_bytes: int) -> None:
+    if sum(entry.compress_size for entry in archive.infolist()) > zip_bytes:
+        raise zipfile.BadZipFile("its entries overlap")
+
+
+def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> File:
+    path = workspace_path(name)
+    if is_link(entry):
+        raise InputError(f"{path!r} is a symbolic link")
+    check_readable(entry, path)
     with archive.open(entry) as member:
-        return File(path, member.read(entry.file_size + 1), executable=bool(mode & 0o111))
+        return File(path, member.read(entry.file_size + 1), executable=bool(entry.external_attr >> 16 & 0o111))
 
 
 def _files(archive: zipfile.ZipFile) -> Iterator[File]:
-    """Of two entries with one name the first counts, as in Judge0."""
-    entries = {_name(entry): entry for entry in reversed(archive.infolist())}
+    """Of two entries with one name the first counts, as in Judge0. Some libraries start names with a slash."""
+    entries = {name_of(entry).lstrip("/"): entry for entry in reversed(archive.infolist())}
     check_count((name.rstrip("/") for name in entries if name.count("/") <= MAX_DEPTH), MAX_PROGRAM_ENTRIES)
     # Sorted, a folder comes straight before the first path in it.
     for name, following in pairwise([*sorted(entries.keys() - {"", "./"}), ""]):
@@ -62,8 +75,7 @@ def unzip(data: bytes, max_kb: int) -> tuple[File, ...]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if (size := sum(entry.file_size for entry in archive.infolist())) > max_kb * KIB:
                 raise InputError(f"unpacks to {math.ceil(size / KIB)} KB; MAX_EXTRACT_SIZE is {max_kb}")
-            if sum(entry.compress_size for entry in archive.infolist()) > len(data):
-                raise zipfile.BadZipFile("its entries overlap")
+            check_apart(archive, len(data))
             files = tuple(_files(archive))
     except BROKEN as error:
         raise InputError(f"is not a readable zip archive: {str(error)[:200]}") from None
