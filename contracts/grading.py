@@ -38,6 +38,8 @@ class Group(Sent, frozen=True):
     points: Annotated[float, Meta(ge=0, le=1e9)]
     score: Literal["all", "sum", "min"] = "all"
     needs: Annotated[list[Name], Meta(max_length=MAX_CASES)] = []
+    stop_on_failure: bool = False
+    """As a group that scores `all` always does."""
 
 
 Groups = Annotated[list[Group], Meta(max_length=MAX_CASES)]

@@ -46,6 +46,17 @@ class Beside(Struct, frozen=True, kw_only=True):
     entry: str | None = None
 
 
+class Marking(Struct, frozen=True):
+    """What a score from the checker means for one case."""
+
+    out_of: float
+    """The score of a perfect answer."""
+    rule: Literal["usual", "may", "must", "never", "ignored"] = "usual"
+    """Whether the checker may give a score, or must. One that it should `never` give is its fault, and so is no
+    student's mark. `usual` is as docs/grading.md describes. Under the others, what a Kattis validator accepts is
+    accepted, whatever its score."""
+
+
 class Case(Struct, Generic[Text], frozen=True, kw_only=True, omit_defaults=True):
     stdin: Text
     expected: Text | None
@@ -54,6 +65,9 @@ class Case(Struct, Generic[Text], frozen=True, kw_only=True, omit_defaults=True)
     group: str | None = None
     compare: TextComparison | None = None
     """In place of the problem's."""
+    points: float | None = None
+    """What it earns in a `sum` group with full credit, in place of an equal share."""
+    marking: Marking | None = None
     checker_args: tuple[str, ...] = ()
     args: tuple[str, ...] = ()
     """For the submission, as are `files`."""
@@ -68,6 +82,8 @@ class Stdio(Struct, Generic[Text], frozen=True, kw_only=True):
     beside: dict[str, Beside] = {}
     """By a language's key. That of "" is for any language that has none of its own."""
     limits: ProblemLimits | None = None
+    source_bytes: int | None = None
+    """The most that a submission's files may come to."""
     stop_on_failure: bool = False
     sandbox_profile: str | None = None
 

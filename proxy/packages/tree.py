@@ -146,16 +146,20 @@ class Entry:
             entry = entry._child(folder, name if name in folder.nodes else folder.by_lower_case[name.lower()])
         return entry
 
+    def present(self) -> "Entry":
+        """Raises InputError unless it is a file that can be read."""
+        _ = self.member
+        return self
+
     def file(self, path: str) -> "Entry":
         if not (entry := self.find(path)):
             raise InputError(f"{f'{self.path}/{path}'.removeprefix('/')[:200]!r} is missing")
-        _ = entry.member
-        return entry
+        return entry.present()
 
     def children(self) -> "list[Entry]":
         """In the order of their names, without hidden ones. A file has none."""
         if self.is_missing:
-            _ = self.member
+            self.present()
         if not isinstance(folder := self._node, _Folder):
             return []
         if folder in self._above:
@@ -176,12 +180,16 @@ class Entry:
     def pieces(self) -> Iterator[bytes]:
         return self._tree.members.pieces(self.member, self.path)
 
-    def read(self, most_bytes: int) -> bytes:
-        if self.size > most_bytes:
-            raise InputError(f"{self.path!r} is {self.size} bytes, and such a file may be {most_bytes}")
-        self._tree.whole_bytes += self.size
+    def charge(self, size_bytes: int) -> None:
+        """Counts this much toward all that is read whole."""
+        self._tree.whole_bytes += size_bytes
         if self._tree.whole_bytes > MAX_WHOLE_BYTES:
             raise InputError(f"With {self.path!r}, programs and settings come to over {MAX_WHOLE_BYTES // MIB} MiB")
+
+    def read(self, most_bytes: int, cost: int = 1) -> bytes:
+        if self.size > most_bytes:
+            raise InputError(f"{self.path!r} is {self.size} bytes, and such a file may be {most_bytes}")
+        self.charge(self.size * cost)
         return b"".join(self.pieces())
 
 

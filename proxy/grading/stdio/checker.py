@@ -10,7 +10,7 @@ from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.paths import check_distinct
 from contracts.plan import File, Outcome
-from contracts.problems import Checking
+from contracts.problems import Checking, Marking
 from proxy.grading import harnesses, reports
 from proxy.grading.session import Session
 from proxy.grading.stdio.conventions import CONVENTIONS, NoRulingError, Texts
@@ -75,7 +75,7 @@ class Checker:
         self._limits = session.limits.of_author(checking.limits)
         self.code = _program(checking, session.catalogue.first_here(checking.program.languages, "checker.language"))
 
-    async def check(self, texts: Texts, arguments: Sequence[str], worth: float) -> Ruled:
+    async def check(self, texts: Texts, arguments: Sequence[str], marking: Marking) -> Ruled:
         session, convention = self._session, self._convention
         if not (compiled := await session.compile(self.code)).ok:
             return _fault("The checker does not compile", (compiled.output or "")[:MAX_MESSAGE_BYTES])
@@ -86,7 +86,7 @@ class Checker:
         try:
             if result.outcome is not Outcome.EXITED:
                 raise NoRulingError
-            accepts, credit = convention.ruling(result, worth)
+            accepts, credit = convention.ruling(result, marking)
         except NoRulingError as error:
             return _fault(str(error) or f"The checker failed ({result.outcome}, exit code {result.exit_code})", said)
         shown = {"message": for_student} | ({} if credit is None else {"score": credit})

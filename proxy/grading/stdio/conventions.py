@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from contracts.plan import Task, TaskResult
-from contracts.problems import Content
+from contracts.problems import Content, Marking
 from proxy.grading.stdio.texts import with_data
 
 FILES = INPUT, OUTPUT, ANSWER = ("input.txt", "output.txt", "answer.txt")
@@ -39,20 +39,40 @@ class Convention(NamedTuple):
     arguments: tuple[str, ...]
     reserved: tuple[str, ...]
     given: Callable[[Task, Texts], Task]
-    ruling: Callable[[TaskResult, float], Ruling]
-    """For a checker that exited, and a case that is worth so many points."""
+    ruling: Callable[[TaskResult, Marking], Ruling]
+    """For a checker that exited."""
     messages: Callable[[TaskResult], tuple[bytes, bytes]]
     """For the student, and for the author alone."""
 
 
-def _testlib_ruling(result: TaskResult, _: float) -> Ruling:
+def _credit(score: float, most: float) -> float | None:
+    """None for a score that is out of range. A share such as 100/3 is printed rounded."""
+    if not 0 <= score <= most * (1 + 1e-6):
+        return None
+    return 1 if score >= most * (1 - 1e-6) else score / most
+
+
+def _testlib_points(points: float, marking: Marking) -> Ruling:
+    if not points:
+        return Ruling(accepts=False, credit=0.0)
+    if marking.rule == "ignored":
+        return Ruling(accepts=True)
+    most = 1 if marking.rule == "usual" else marking.out_of
+    if (credit := _credit(points, most)) is None:
+        raise NoRulingError(f"The checker gave more points than a case is worth, which is {most:g}")
+    if marking.rule == "never" and 0 < credit < 1:
+        raise NoRulingError("The checker gave a part of the points, for a case that has to pass or fail")
+    return Ruling(credit == 1, credit)
+
+
+def _testlib_ruling(result: TaskResult, marking: Marking) -> Ruling:
     """`_pc(n)` exits with n, even with 0, so that only its message tells."""
     if (partly := PARTLY_CORRECT.match(result.stderr)) and result.exit_code in (int(partly[1]), 50 + int(partly[1])):
+        if marking.rule == "may" and int(partly[1]):
+            raise NoRulingError("The checker gave credit with _pc, which has no set scale. It has to use quitp.")
         return Ruling(accepts=False)
     if result.exit_code == TESTLIB_POINTS and (points := POINTS.match(result.stderr)):
-        if (credit := float(points[1])) > 1:
-            raise NoRulingError("The checker gave more points than a case is worth, which is 1")
-        return Ruling(credit == 1, credit)
+        return _testlib_points(float(points[1]), marking)
     if result.exit_code not in (0, 1, 2):
         raise NoRulingError
     return Ruling(accepts=not result.exit_code)
@@ -63,23 +83,33 @@ def _kattis_task(task: Task, texts: Texts) -> Task:
     return replace(with_data(task, texts.output, files), outputs=FEEDBACK_FILES)
 
 
-def _kattis_ruling(result: TaskResult, worth: float) -> Ruling:
+def _number(text: bytes) -> float:
+    try:
+        return float(text.decode("utf-8-sig"))
+    except ValueError:
+        return -1
+
+
+def _kattis_ruling(result: TaskResult, marking: Marking) -> Ruling:
     if result.exit_code not in (KATTIS_ACCEPTS, KATTIS_REJECTS):
         raise NoRulingError
-    scores = [(path, most) for path, most in ((SCORE, worth), (MULTIPLIER, 1)) if path in result.files]
-    if not scores:
-        return Ruling(accepts=result.exit_code == KATTIS_ACCEPTS)
-    if len(scores) > 1 or result.exit_code == KATTIS_REJECTS:
+    accepts, rule = result.exit_code == KATTIS_ACCEPTS, marking.rule
+    scores = [(path, most) for path, most in ((SCORE, marking.out_of), (MULTIPLIER, 1)) if path in result.files]
+    if accepts and not scores and rule == "must":
+        raise NoRulingError(f"The checker accepted an answer, and did not write {SCORE}")
+    if not scores or rule == "ignored":
+        return Ruling(accepts)
+    path, most = scores[0]
+    score = _number(result.files[path])
+    if not accepts and rule == "must" and not score:  # as legacy validators do
+        return Ruling(accepts)
+    if len(scores) > 1 or not accepts:
         raise NoRulingError("The checker gave two scores, or a score for an answer that it rejected")
-    ((path, most),) = scores
-    try:
-        score = float(result.files[path].decode("utf-8-sig"))
-    except ValueError:
-        score = -1
-    if not 0 <= score <= most * (1 + 1e-6):  # a share such as 100/3 is printed rounded
+    if rule == "never":
+        raise NoRulingError("The checker gave a score, for a case that has to pass or fail")
+    if (credit := _credit(score, most)) is None:
         raise NoRulingError(f"The checker's {path} is not a number from 0 to {most:g}")
-    credit = 1 if score >= most * (1 - 1e-6) else score / most
-    return Ruling(credit == 1, credit)
+    return Ruling(credit == 1 or rule != "usual", credit)
 
 
 CONVENTIONS = {

@@ -9,7 +9,7 @@ from contracts.grading import CaseReply, TextComparison
 from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import MIB, File, Stored
-from contracts.problems import Beside, Case, Content, Sources, Stdio
+from contracts.problems import Beside, Case, Content, Marking, Sources, Stdio
 from proxy.answers import differences
 from proxy.concurrency.threads import compute
 from proxy.grading import explaining, reports
@@ -53,11 +53,15 @@ async def rooms_of(session: Session, problem: Stdio[Any]) -> list[int]:
 
 
 def scoring_of(problem: Stdio[Any], skips: bool = True) -> Scoring:
-    return Scoring(problem.groups, [case.group for case in problem.cases], problem.stop_on_failure, skips)
+    points = {index: case.points for index, case in enumerate(problem.cases) if case.points is not None}
+    return Scoring(problem.groups, [case.group for case in problem.cases], problem.stop_on_failure, skips, points)
 
 
 def program_for(problem: Stdio[Any], sources: Sources, language: Language) -> tuple[Program, dict[str, Content]]:
     """With those of the author's files that are in the store, and so are given only to its runs."""
+    size = len(sources.source or b"") + sum(map(len, sources.files.values()))
+    if problem.source_bytes and size > problem.source_bytes:
+        raise InputError(f"The submission is {size} bytes, and this problem allows {problem.source_bytes}")
     beside = problem.beside.get(language.key) or problem.beside.get("") or Beside()
     files = [File(path, content) for path, content in beside.files.items() if isinstance(content, bytes)]
     code = program_of_sources(language, sources, files, beside.entry, words_of(language.contest_options))
@@ -96,7 +100,9 @@ async def grade(
         if failure := failure_of(language, run):
             verdict = failure
         elif checker:
-            ruled = await checker.check(Texts(stdin, run.stdout, answer), case.checker_args, scoring.worth(index))
+            ruled = await checker.check(
+                Texts(stdin, run.stdout, answer), case.checker_args, case.marking or Marking(scoring.worth(index))
+            )
             verdict, details, to_author[index] = ruled
         else:
             wrong = await _difference(session, run.stdout, answer, case.compare or problem.compare or TextComparison())
