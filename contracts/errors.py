@@ -24,6 +24,11 @@ class ProfileNotAllowedError(InputError):
     """Faber has a code of its own for this."""
 
 
+class NoSuchProblemError(Exception):
+    def __init__(self) -> None:
+        super().__init__("No problem has this id")
+
+
 class QueueFullError(Exception):
     def __init__(self) -> None:
         super().__init__("queue is full")

@@ -28,6 +28,7 @@ class Caller(Struct, frozen=True):
     label: str = ""
     """What the log and the metrics call the key."""
     client: str = ""
+    is_author: bool = False
 
 
 class Lane(StrEnum):
@@ -37,6 +38,8 @@ class Lane(StrEnum):
     """It waits only for slots that other lanes hold, and is refused if its own lane has them all."""
     AWAITED = "awaited"
     BACKGROUND = "background"
+    SPARE = "spare"
+    """It begins only when no other stored job waits, and takes no room in the queue."""
 
 
 class Job(Struct, frozen=True, kw_only=True):

@@ -44,7 +44,7 @@ class SolutionRequest(Work, frozen=True, kw_only=True):
     verdict: Verdict = Verdict.ACCEPTED
 
 
-class SubmissionRequest(Work, frozen=True, kw_only=True):
+class NewSubmission(Work, frozen=True, kw_only=True):
     user: User = None
     callback_url: str | None = None
 
@@ -139,7 +139,7 @@ class SubmissionSummary(Struct, frozen=True, kw_only=True):
     max_points: float | None = None
 
 
-class SubmissionReply(SubmissionSummary, frozen=True, kw_only=True):
+class ProblemSubmission(SubmissionSummary, frozen=True, kw_only=True):
     """Until it is done, it has the cases that are settled, from the first."""
 
     groups: list[GroupReply] = []

@@ -18,13 +18,14 @@ from proxy.api.faber.dialect import FABER
 from proxy.api.grading import routes as grading
 from proxy.api.judge0.dialect import JUDGE0
 from proxy.api.playground import routes as playground
+from proxy.api.problems import events, problems, submissions
 from proxy.api.reference import routes as reference
 from proxy.service.service import Service
 from proxy.settings.classes import DEFAULT_CLASS
 
 DIALECTS = (
     FABER,
-    FABER._replace(routes=(*grading.routes, *operations.routes)),
+    FABER._replace(routes=(*grading.routes, *problems.routes, *submissions.routes, *events.routes, *operations.routes)),
     JUDGE0,
     JUDGE0._replace(routes=(*reference.routes, *playground.routes)),
 )

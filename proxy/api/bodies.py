@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import msgspec
 from aiohttp import BodyPartReader, MultipartReader, StreamReader, hdrs, http_exceptions, web
@@ -117,6 +117,16 @@ async def read(request: web.Request, allowance: Allowance) -> bytes:
         body.write(piece)
     await room.for_body(body.tell(), allowance.weight)
     return body.getvalue()
+
+
+async def save(request: web.Request, allowance: Allowance, file: BinaryIO) -> None:
+    """For a body that is too large to hold, and is compressed already."""
+    allowance.check(request.content_length or 0)
+    if request.headers.get(hdrs.CONTENT_ENCODING, "identity").lower() != "identity":
+        raise RefusedError(400, "malformed_body", "Send a zip with no Content-Encoding")
+    await request[ROOM].for_body(SMALL_BYTES, allowance.weight)
+    async for piece in _received(request, allowance):
+        await asyncio.to_thread(file.write, piece)
 
 
 def is_large(request: web.Request) -> bool:

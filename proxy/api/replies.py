@@ -5,6 +5,7 @@ from aiohttp import hdrs, web
 from contracts.errors import (
     CapacityError,
     InputError,
+    NoSuchProblemError,
     ProfileNotAllowedError,
     QueueFullError,
     SandboxUnavailableError,
@@ -18,6 +19,7 @@ RETRY_AFTER = {"Retry-After": "1"}
 STATUS_AND_CODE = {
     InputError: (422, "invalid_request"),
     ProfileNotAllowedError: (422, "profile_not_allowed"),
+    NoSuchProblemError: (404, "problem_not_found"),
     SandboxUnavailableError: (503, "sandbox_unavailable"),
     StoreUnavailableError: (503, "store_unavailable"),
     CapacityError: (503, "capacity_exhausted"),

@@ -56,7 +56,7 @@ async def _copy(directory: Path, settings: Settings) -> None:
 @options.data_dir
 @options.settings_files
 def rename_class(old: str, new: str, data_dir: Path, env_file: Path | None, config: Path | None) -> None:
-    """Give the submissions, queued work and uploads of the limit class OLD to NEW, beside any that it has.
+    """Give the submissions, queued work, problems and uploads of the limit class OLD to NEW, beside any that it has.
 
     No running process may have OLD. The class at the root is named default.
     """
@@ -73,7 +73,7 @@ def rename_class(old: str, new: str, data_dir: Path, env_file: Path | None, conf
 @options.data_dir
 @options.settings_files
 def drop_class(name: str, data_dir: Path, env_file: Path | None, config: Path | None) -> None:
-    """Delete for good the submissions, queued work and uploads of a limit class that has been removed."""
+    """Delete for good the submissions, queued work, problems and uploads of a limit class that has been removed."""
     defined = options.load_limit_classes(env_file, config)
     if name in defined:
         raise click.ClickException(f"The settings still have the class {name}. Only a removed class can be dropped.")

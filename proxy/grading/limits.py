@@ -38,7 +38,9 @@ def _limits(of_class: ClassLimits, general: dict[str, int], own: dict[str, int],
 class SessionLimits:
     """Every language's are checked, so that a mistake shows with the first submission."""
 
-    def __init__(self, asked: ProblemLimits | None, language: Language, names: Names, of_class: ClassLimits) -> None:
+    def __init__(
+        self, asked: ProblemLimits | None, language: Language | None, names: Names, of_class: ClassLimits
+    ) -> None:
         asked = asked or ProblemLimits()
         self.given = general = _given(asked)
         self.student = _limits(of_class, {}, general, "limits")
@@ -50,7 +52,7 @@ class SessionLimits:
             if seen.setdefault(named.key, name) != name:
                 raise InputError(f"`{field}`: {seen[named.key]} is the same language")
             limits = _limits(of_class, general, _given(own), field)
-            if named.key == language.key:
+            if language and named.key == language.key:
                 self.student, self.given = limits, general | _given(own)
         self._of_class = of_class
 

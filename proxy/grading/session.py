@@ -48,7 +48,12 @@ class Session:
     """For a job that has begun, and has no deadline but its cases' limits."""
 
     def __init__(
-        self, bench: Bench, execution: Execution, language: Language, limits: ProblemLimits | None, profile: str | None
+        self,
+        bench: Bench,
+        execution: Execution,
+        language: Language | None,
+        limits: ProblemLimits | None,
+        profile: str | None,
     ) -> None:
         self.execution = execution
         self.settings, self.catalogue, self.compute = bench.settings, bench.catalogue, bench.processes.compute

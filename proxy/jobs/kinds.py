@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from contracts.jobs import Job
 from proxy.engine.cache import Hold
 from proxy.jobs.execution import Execution
 from proxy.store.jobs import Ending
@@ -13,7 +14,7 @@ class Kind(Protocol):
     async def perform(self, work: bytes, execution: Execution, hold: Hold | None) -> Ending:
         """Sets the execution's verdict. `hold` is shared with the jobs of its batch that have the same program."""
 
-    def failed(self, message: str) -> Ending:
+    def failed(self, job: Job, message: str) -> Ending:
         """The ending after a fault of ours."""
 
     async def image_of(self, work: bytes) -> str | None:

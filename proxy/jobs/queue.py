@@ -2,7 +2,8 @@
 
 import asyncio
 import contextvars
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
@@ -17,6 +18,7 @@ from proxy.jobs.execution import Execution
 from proxy.jobs.holds import Holds
 from proxy.jobs.kinds import Kind
 from proxy.jobs.scheduler import Share
+from proxy.jobs.watchers import Watchers
 from proxy.store.jobs import STORE_RETRY_SECONDS, Ending, Entry, JobStore, New, Owed, by_program
 from proxy.store.roster import Workforce
 
@@ -39,6 +41,7 @@ class Queue:
         self,
         store: JobStore,
         share: Share,
+        watchers: Watchers,
         kinds: Mapping[str, Kind],
         callbacks: Callbacks,
         execution_of: Callable[[Job, Share], Execution],
@@ -47,6 +50,7 @@ class Queue:
         self.failures = 0
         self._store = store
         self._share = share
+        self._watchers = watchers
         self._kinds = kinds
         self._callbacks = callbacks
         self._execution_of = execution_of
@@ -54,12 +58,13 @@ class Queue:
         self._holds = Holds(share.total)
         self._waiters: dict[str, asyncio.Future[Told]] = {}
         self._begun: dict[asyncio.Task[None], str] = {}
+        self._spare: deque[Entry] = deque()
         self._stopping = False
 
     async def __aenter__(self) -> "Queue":
         self._callbacks.owe(*await self._store.callbacks_owed())
         entries = await self._store.requeue()
-        self._share.waiting.update(entry.job.caller.key for entry in entries)
+        self._count(entries, 1)
         self._line_up(entries)
         return self
 
@@ -75,19 +80,26 @@ class Queue:
     async def workforce(self) -> Workforce:
         return Workforce(self._share.total, self._share.slots.held, self.failures)
 
+    def _count(self, entries: Iterable[Entry], change: int) -> None:
+        for entry in entries:
+            self._share.waiting[entry.job.caller.key] += change * (entry.job.lane is not Lane.SPARE)
+
     async def submit(self, news: Sequence[New]) -> None:
-        """Returns once the jobs, which are one request's, are on disk."""
-        job = news[0].entry.job
-        self._share.check_stored(job.caller.key, len(news))
-        self._share.waiting[job.caller.key] += len(news)
-        at_once = job.lane is Lane.AWAITED and self._share.slots.held < self._share.total
+        """Returns once the jobs, which are one request's, are on disk. Refuses them if the queue is full."""
+        self._share.check_stored(news[0].entry.job.caller.key, len(news))
+        await self.add(news)
+
+    async def add(self, news: Sequence[New]) -> None:
+        self._count((new.entry for new in news), 1)
+        at_once = news[0].entry.job.lane is Lane.AWAITED and not news[0].also
+        at_once = at_once and self._share.slots.held < self._share.total
         entries = [
             new.entry._replace(work=new.work) if at_once or len(new.work) <= KEPT_BYTES else new.entry for new in news
         ]
 
         def stored(write: asyncio.Future[None]) -> None:  # runs even if the client has hung up
             if write.exception():
-                self._share.waiting[job.caller.key] -= len(entries)
+                self._count(entries, -1)
             else:
                 self._line_up(entries)
 
@@ -119,7 +131,15 @@ class Queue:
 
     def _line_up(self, entries: Sequence[Entry]) -> None:
         for entry in by_program(entries):
-            self._share.door.join(entry.job.place, 1, partial(self._begin, entry))
+            (self._spare.append if entry.job.lane is Lane.SPARE else self._join)(entry)
+        self._use_spare_slots()
+
+    def _join(self, entry: Entry) -> None:
+        self._share.door.join(entry.job.place, 1, partial(self._begin, entry))
+
+    def _use_spare_slots(self) -> None:
+        while self._spare and len(self._begun) < self._share.total and not self._stopping:
+            self._join(self._spare.popleft())
 
     def _begin(self, entry: Entry, ticket: Ticket) -> None:
         if not self._stopping:
@@ -129,12 +149,13 @@ class Queue:
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         del self._begun[task]
+        self._use_spare_slots()
 
     @asynccontextmanager
     async def _claimed(self, entry: Entry) -> AsyncIterator[None]:
         """Only the status shown and the count of crashes depend on a claim. So a new job does not wait for it,
         and one that is quick needs none."""
-        self._share.waiting[entry.job.caller.key] -= 1
+        self._count([entry], -1)
         if entry.work is None:
             await asyncio.wait([self._store.claim(entry)])
             yield
@@ -162,8 +183,9 @@ class Queue:
                 log.error("submission_failed", cause=str(error) if known else None, exc_info=not known)
                 self.failures += 1
                 execution.verdict = Verdict.JUDGE_ERROR
-                ending = await self._finish(entry, kind.failed(str(error) if known else UNEXPECTED))
+                ending = await self._finish(entry, kind.failed(entry.job, str(error) if known else UNEXPECTED))
             self._tell(token, ending)
+            self._watchers.wake(entry.job.request)
         if ending:
             self._on_finished(entry.job, ending)
         if ending and entry.callback_url:
@@ -173,7 +195,7 @@ class Queue:
         if entry.attempt > MAX_ATTEMPTS:
             raise SandboxUnavailableError(f"Its worker stopped in each of {MAX_ATTEMPTS} attempts")
         if not (work := entry.work or await self._patiently(entry, partial(self._store.work_of, entry.job.id))):
-            raise InputError(GONE)
+            return self._kinds[entry.job.kind].failed(entry.job, GONE)
         with self._holds.of(entry.batch) if entry.shares_a_compile else nullcontext(None) as hold:
             return await self._kinds[entry.job.kind].perform(work, execution, hold)
 

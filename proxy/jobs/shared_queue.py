@@ -10,15 +10,13 @@ import structlog
 
 from contracts.errors import StoreUnavailableError
 from proxy.jobs.queue import GONE, MAX_ATTEMPTS, Queue
+from proxy.jobs.watchers import RECHECK_SECONDS
 from proxy.languages.catalogue import Catalogue
 from proxy.store.jobs import Ending, Entry, New
 from proxy.store.roster import BEAT_SECONDS, Roster, Versions, Workforce
 from proxy.store.shared_jobs import SharedJobStore
 
 log = structlog.get_logger()
-
-RECHECK_SECONDS = 5
-"""A notice that is sent while a connection is down is lost, so a waiting request also looks now and then."""
 
 
 async def _despite_outages(duty: Callable[[], Awaitable[None]]) -> None:
@@ -82,8 +80,10 @@ class SharedQueue(Queue):
         key = news[0].entry.job.caller.key
         if not self._share.has_room(key, len(news)):
             await self._recount()
-        self._share.check_stored(key, len(news))
-        self._share.waiting[key] += len(news)
+        await super().submit(news)
+
+    async def add(self, news: Sequence[New]) -> None:
+        self._count((new.entry for new in news), 1)
         await self._store.add(news)
         self._worth_a_look.set()
 
@@ -107,6 +107,7 @@ class SharedQueue(Queue):
             if subject == self._store.limit_class:
                 self._worth_a_look.set()
             self._tell(subject, None)
+            self._watchers.wake(subject)
 
     @asynccontextmanager
     async def _claimed(self, entry: Entry) -> AsyncIterator[None]:

@@ -117,7 +117,7 @@ class Submissions(Judge):
             await self._workspaces.let_go(record.token)
         return record
 
-    def failed(self, message: str) -> Ending:
+    def failed(self, job: Job, message: str) -> Ending:
         return _ending(Result(status=Status.INTERNAL_ERROR, message=message))
 
     async def image_of(self, work: bytes) -> str | None:

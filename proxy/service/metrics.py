@@ -13,6 +13,7 @@ from proxy.jobs.metrics import SECONDS, JobMetrics
 from proxy.jobs.scheduler import Scheduler
 from proxy.settings.classes import DEFAULT_CLASS
 from proxy.store.jobs import Ending
+from proxy.store.submissions import KIND
 
 
 class _CacheCollector(Collector):
@@ -52,6 +53,8 @@ class Metrics:
         Gauge(name, meaning, registry=self.registry).set_function(read)
 
     def count_submission(self, job: Job, ending: Ending) -> None:
+        if job.kind != KIND:
+            return
         self._submissions[Status(ending.status_id)].inc()
         # Another machine's clock may have dated its creation.
         self._submission_seconds.observe(max(ending.finished_at - job.created_at, 0))

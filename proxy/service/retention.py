@@ -1,4 +1,4 @@
-"""Deleting submissions that finished more than RETENTION_DAYS ago, expired uploads, and the oldest workspaces."""
+"""Deleting submissions that finished more than RETENTION_DAYS ago, expired uploads, and what else is no longer kept."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
@@ -9,6 +9,8 @@ from proxy.settings import Settings
 from proxy.store import blobs
 from proxy.store.database import Database
 from proxy.store.files import FileStore
+from proxy.store.gradings import GradingStore
+from proxy.store.revisions import RevisionStore
 from proxy.store.submissions import DAY_SECONDS, SubmissionStore
 from proxy.store.workspaces import Workspaces
 
@@ -18,6 +20,8 @@ LONGEST_PAUSE_SECONDS = 3600
 async def expire(database: Database, limit_class: str, settings: Settings) -> None:
     if days := settings.judge0.retention_days:
         await SubmissionStore(database, limit_class).expire(days)
+        await GradingStore(database, limit_class).expire(days * DAY_SECONDS)
+    await RevisionStore(database, limit_class).drop_unused()
     await FileStore(database, limit_class, settings.faber).expire()
     await Workspaces(database, limit_class, settings.store.kept_workspaces_max_bytes).trim()
     await blobs.free(database)

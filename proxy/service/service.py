@@ -18,9 +18,12 @@ from proxy.jobs.execution import Execution
 from proxy.jobs.kinds import Kind
 from proxy.jobs.queue import Queue
 from proxy.jobs.scheduler import Scheduler, Share
+from proxy.jobs.watchers import Watchers
 from proxy.judge0.job import Submissions
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import Toolchains, load_toolchains
+from proxy.problems.job import Grader
+from proxy.problems.library import Library
 from proxy.sandbox.docker import connect
 from proxy.sandbox.images.builder import Progress
 from proxy.service import former_classes, former_store, retention
@@ -28,11 +31,13 @@ from proxy.service.metrics import Metrics
 from proxy.service.sandboxing import open_engines
 from proxy.settings import Settings
 from proxy.settings.classes import Classes
-from proxy.store import blobs, data_dir
+from proxy.store import blobs, data_dir, gradings
 from proxy.store.database import FILE_NAME, Database
 from proxy.store.files import FileStore
+from proxy.store.gradings import GradingStore
 from proxy.store.health import StoreHealth, searching_for_damage
 from proxy.store.jobs import JobStore
+from proxy.store.revisions import RevisionStore
 from proxy.store.submissions import KIND, SubmissionStore
 from proxy.store.workspaces import Workspaces
 
@@ -53,7 +58,12 @@ class Service:
         self.processes = Processes(settings.faber.max_concurrency)
         self.bench = Bench(settings, self.catalogue, self.processes, partial(blobs.read_pieces, database))
         self.judge = Submissions(self.catalogue, settings, self.submissions, self.workspaces)
-        self._open_queue(database, {KIND: self.judge})
+        self.revisions = RevisionStore(database, name)
+        self.library = Library(database)
+        self.gradings = GradingStore(database, name)
+        self.watchers = Watchers()
+        self.grader = Grader(self.bench, self.library, self.gradings, self.watchers)
+        self._open_queue(database, {KIND: self.judge, gradings.KIND: self.grader})
 
     def _open_queue(self, database: Database, kinds: Mapping[str, Kind]) -> None:
         server, store = self.settings.server, JobStore(database, self.name)
@@ -66,7 +76,7 @@ class Service:
             queue_of = partial(SharedQueue, catalogue=self.catalogue, drain_seconds=server.shutdown_timeout_ms / 1000)
         self.callbacks = Callbacks(store, kinds, self.settings.judge0)
         share, count = self.scheduler.stored, self.metrics.count_submission
-        self.queue = queue_of(store, share, kinds, self.callbacks, self._execution_of, count)
+        self.queue = queue_of(store, share, self.watchers, kinds, self.callbacks, self._execution_of, count)
 
     def _execution_of(self, job: Job, share: Share) -> Execution:
         return Execution(job, share, self.scheduler.memory, self.engine, self.metrics.jobs)

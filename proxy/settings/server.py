@@ -43,6 +43,7 @@ class IsolationSettings(Struct, frozen=True, kw_only=True):
 
 class AccessSettings(Struct, frozen=True, kw_only=True):
     api_key: Annotated[tuple[str, ...], comma_list] = ()
+    author_key: Annotated[tuple[str, ...], comma_list] = ()
     authn_header: str = "X-Auth-Token"
     authn_token: Annotated[tuple[str, ...], str.split] = ()
     authz_header: str = "X-Auth-User"
@@ -54,11 +55,15 @@ class AccessSettings(Struct, frozen=True, kw_only=True):
     trusted_proxies: Annotated[Networks, network_list_or_none] = Networks(["127.0.0.0/8", "::1"])
     rate_limit_per_minute: Annotated[int, Meta(ge=0, le=LARGEST)] = 0
 
-    # Where only one of the two is set it guards both APIs, so setting a key never leaves one open.
+    def __post_init__(self) -> None:
+        if {*self.author_key} & {*self.api_key, *self.authn_token}:
+            raise ValueError("AUTHOR_KEY is also in API_KEY or AUTHN_TOKEN, which students may see. Give it its own.")
+
+    # Any one of the three guards both APIs, so setting a key never leaves one open.
     @property
     def faber_keys(self) -> tuple[str, ...]:
-        return self.api_key or self.authn_token
+        return (self.api_key or self.authn_token) + self.author_key
 
     @property
     def judge0_keys(self) -> tuple[str, ...]:
-        return self.authn_token or self.api_key
+        return (self.authn_token or self.api_key) + self.author_key

@@ -43,13 +43,16 @@ class Content(NamedTuple):
     source: bytes | BinaryIO
     size: int
     hash: str
+    start: int = 0
+    """Where in the source it is."""
 
 
-def _piece(source: bytes | BinaryIO, at: int) -> bytes:
+def _piece(content: Content, at: int) -> bytes:
+    source, start, size = content.source, content.start + at, min(PIECE_BYTES, content.size - at)
     if isinstance(source, bytes | bytearray):
-        return source[at : at + PIECE_BYTES]
-    source.seek(at)
-    return source.read(PIECE_BYTES)
+        return source[start : start + size]
+    source.seek(start)
+    return source.read(size)
 
 
 def content_of(source: bytes | BinaryIO) -> Content:
@@ -57,7 +60,7 @@ def content_of(source: bytes | BinaryIO) -> Content:
     size = len(source) if isinstance(source, bytes | bytearray) else source.seek(0, SEEK_END)
     digest = hashlib.sha256()
     for at in range(0, size, PIECE_BYTES):
-        digest.update(_piece(source, at))
+        digest.update(_piece(Content(source, size, ""), at))
     return Content(source, size, digest.hexdigest())
 
 
@@ -124,7 +127,7 @@ async def put(database: Database, content: Content, refer: Work[T]) -> T:
     try:
         number, referred = 0, list[T]()
         while not referred:
-            piece = await compute(partial(_piece, content.source, number * PIECE_BYTES), slow=last > 0)
+            piece = await compute(partial(_piece, content, number * PIECE_BYTES), slow=last > 0)
             referred = await database.write(partial(add, number, piece))
             number += 1
         return referred[0]

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from contracts.errors import SetupError
 from proxy.store import blobs, roster
 from proxy.store.database import Database
-from proxy.store.schema import files, jobs, work, workers, workspaces
+from proxy.store.revisions import CURRENT
+from proxy.store.schema import files, gradings, jobs, revision_data, revisions, work, workers, workspaces
 
 row = jobs.c
 
@@ -21,7 +23,8 @@ class Changed(NamedTuple):
 
 
 async def stored(database: Database, besides: Collection[str]) -> set[str]:
-    names = (sa.select(table.c.limit_class).where(table.c.limit_class.not_in(besides)) for table in (jobs, files))
+    tables = (jobs, files, revisions)
+    names = (sa.select(table.c.limit_class).where(table.c.limit_class.not_in(besides)) for table in tables)
     query = sa.union(*names)
     return await database.scan(lambda connection: set(connection.scalars(query)))
 
@@ -54,6 +57,10 @@ async def served(database: Database, names: Collection[str]) -> set[str]:
 def rename(connection: Connection, old: str, new: str) -> Changed:
     """Adds to what `new` has. Of an upload that both have, the one that was used last is kept."""
     blobs.lock(connection)
+    current = sa.select(revisions.c.problem).where(revisions.c.state == CURRENT)
+    both = sa.intersect(*(current.where(revisions.c.limit_class == name) for name in (old, new)))
+    if shared := connection.scalar(both):
+        raise SetupError(f"Both classes have a problem {shared}. Delete one of the two first.")
     twin = files.alias()
     fresher = sa.exists().where(twin.c.owner == files.c.owner, twin.c.id == files.c.id)
     fresher = fresher.where(twin.c.used_at >= files.c.used_at)
@@ -63,13 +70,18 @@ def rename(connection: Connection, old: str, new: str) -> Changed:
             files.delete().where(files.c.limit_class == here, fresher.where(twin.c.limit_class == there))
         )
     connection.execute(files.update().where(files.c.limit_class == old).values(limit_class=new))
-    connection.execute(workspaces.update().where(workspaces.c.limit_class == old).values(limit_class=new))
+    for table in (workspaces, revisions, gradings):
+        connection.execute(table.update().where(table.c.limit_class == old).values(limit_class=new))
     renamed = connection.execute(jobs.update().where(row.limit_class == old).values(limit_class=new))
     return Changed(renamed.rowcount, count)
 
 
 def drop(connection: Connection, name: str) -> Changed:
     blobs.delete_referring(workspaces.c.blob, workspaces.c.limit_class == name, connection)
+    keys = sa.select(revisions.c.key).where(revisions.c.limit_class == name)
+    blobs.delete_referring(revision_data.c.blob, revision_data.c.revision.in_(keys), connection)
+    for table in (revisions, gradings):
+        connection.execute(table.delete().where(table.c.limit_class == name))
     tokens = sa.select(row.token).where(row.limit_class == name)
     connection.execute(work.delete().where(work.c.token.in_(tokens)))
     return Changed(

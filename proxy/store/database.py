@@ -207,12 +207,13 @@ class Database:
 
     def _commit(self, works: list[Work[Any]], again: bool = True) -> list[Any]:
         """A result or an exception for each work. One that fails takes no other with it. On SQLite it is tried
-        again, after a new look at the disk."""
+        again, after a new look at the disk, and so it is on PostgreSQL after a deadlock."""
         try:
             with self._transaction() as connection:
                 return [work(connection) for work in works]
         except Exception as error:
-            if len(works) > 1 or (again and self._file):
+            lost_a_deadlock = getattr(getattr(error, "orig", None), "sqlstate", None) == "40P01"
+            if len(works) > 1 or (again and (self._file or lost_a_deadlock)):
                 return [self._commit([work], again=False)[0] for work in works]
             if not isinstance(error, FAILURES):
                 return [error]

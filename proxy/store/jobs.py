@@ -11,12 +11,15 @@ from sqlalchemy import Connection
 
 from contracts.errors import StoreUnavailableError
 from contracts.jobs import Caller, Job, Lane
-from proxy.store.database import Database
+from proxy.store.database import Database, Work
 from proxy.store.prepared import Prepared
 from proxy.store.schema import QUEUED, RUNNING, jobs, work
 
 PENDING = "pending"
 STORE_RETRY_SECONDS = 1
+CHANNEL = "judgeport"
+"""A notice is the name of a class that has new jobs, or the token of something awaited that has changed."""
+NOTIFY = sa.select(sa.func.pg_notify(CHANNEL, sa.bindparam("subject")))
 
 row = jobs.c
 THIS_ROW = row.token == sa.bindparam("this")
@@ -32,6 +35,7 @@ ENTRY_COLUMNS = (
     *("token", "kind", "owner_key", "key_label", "client", "owner_user", "lane", "language", "created_at"),
     *("batch", "image", "callback_url"),
 )
+ENDING_COLUMNS = ("status_id", "finished_at", "result", "filesystem")
 OWED = (row.token, row.kind, row.callback_url, row.callback_tries, row.callback_due_at)
 
 
@@ -57,6 +61,8 @@ class New(NamedTuple):
     work: bytes
     language_id: int
     extra: bool
+    also: Work[object] | None = None
+    """The kind's own write, in the same transaction."""
 
 
 class Ending(NamedTuple):
@@ -65,6 +71,8 @@ class Ending(NamedTuple):
     finished_at: float
     result: bytes
     filesystem: bytes | None = None
+    also: Work[object] | None = None
+    """The kind's own write, in the same transaction, if this ending counts."""
 
 
 class Owed(NamedTuple):
@@ -75,6 +83,12 @@ class Owed(NamedTuple):
     url: str
     tries: int = 0
     due_at: float | None = 0
+
+
+def notify(connection: Connection, subject: str) -> None:
+    """Tells the other processes, if there can be any, at the commit."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(NOTIFY, {"subject": subject})
 
 
 def by_program(entries: Sequence[Entry]) -> list[Entry]:
@@ -109,14 +123,16 @@ class JobStore:
         self._claim = Prepared(CLAIM.values(worker=self.worker), database.dialect, "attempts")
         # Where a job came from is for its line in the log, and is not kept after that.
         finish = FINISH.values(worker=self.worker, client="")
-        self._finish = Prepared(finish, database.dialect, *Ending._fields, "callback_due_at")
+        self._finish = Prepared(finish, database.dialect, *ENDING_COLUMNS, "callback_due_at")
 
     def add(self, news: Sequence[New]) -> asyncio.Future[None]:
         return self.database.write(lambda connection: self._insert(connection, news, {}))
 
     def _insert(self, connection: Connection, news: Sequence[New], turns: dict[str, tuple[int, int]]) -> None:
         rows = []
-        for (job, batch, image, url, *_), _, language_id, extra in news:
+        for (job, batch, image, url, *_), _, language_id, extra, also in news:
+            if also:
+                also(connection)
             who = (job.caller.key, job.caller.label, job.caller.client, job.user)
             values = (job.id, job.kind, *who, job.lane.value, job.language, job.created_at, batch, image, url)
             turn, tier = turns.get(job.id, (0, 0))
@@ -144,9 +160,13 @@ class JobStore:
         return self.database.write(lambda connection: self._store_ending(connection, entry, ending), soon)
 
     def _store_ending(self, connection: Connection, entry: Entry, ending: Ending) -> bool:
-        values = ending._asdict() | {"this": entry.job.id, "attempt": entry.attempt, "at": ending.finished_at}
+        values: dict[str, object] = dict(zip(ENDING_COLUMNS, ending, strict=False))
+        values |= {"this": entry.job.id, "attempt": entry.attempt, "at": ending.finished_at}
         due_at = ending.finished_at if entry.callback_url else None
-        return bool(self._finish.run(connection, values | {"callback_due_at": due_at}))
+        counts = bool(self._finish.run(connection, values | {"callback_due_at": due_at}))
+        if counts and ending.also:
+            ending.also(connection)
+        return counts
 
     def _put_back(self, *which: sa.ColumnElement[bool]) -> sa.Update:
         return jobs.update().where(self._ours, UNFINISHED, row.status_id == RUNNING, *which).values(status_id=QUEUED)

@@ -129,6 +129,53 @@ workspaces = Table(
     Column("held_until", Double, nullable=False),
 )
 
+# A row stays when its data has gone, so that a problem's numbers are never used again.
+revisions = Table(
+    "judgeport_revisions",
+    metadata,
+    Column("key", String(32), primary_key=True),
+    Column("limit_class", Text, nullable=False),
+    Column("problem", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    *map(_text, ("kind", "title", "content_hash")),
+    Column("shown", LargeBinary),
+    Index("judgeport_revisions_of_problems", "limit_class", "problem", "state"),
+)
+
+revision_data = Table(
+    "judgeport_revision_data",
+    metadata,
+    Column("revision", String(32), primary_key=True),
+    Column("blob", String(64), primary_key=True, index=True, info=REFERS_TO_BLOB),
+)
+
+# Submissions to stored problems. Each is graded by its `job`, which a rejudge replaces.
+gradings = Table(
+    "judgeport_gradings",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("token", String(36), nullable=False, unique=True),
+    Column("job", String(36), nullable=False, unique=True),
+    Column("limit_class", Text, nullable=False),
+    Column("problem", Text, nullable=False),
+    Column("owner_user", Text, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("revision", String(32), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("finished_at", Double),
+    Column("verdict", Text),
+    *(Column(name, Double) for name in ("score", "points", "max_points")),
+    Column("message", Text),
+    Column("sent", LargeBinary, nullable=False),
+    Column("report", LargeBinary),
+    Column("preview", LargeBinary),
+    Index("judgeport_gradings_of_problems", "limit_class", "problem", "id"),
+    Index("judgeport_gradings_unfinished", "revision", **_only("finished_at IS NULL")),
+)
+
 # Used on PostgreSQL alone.
 workers = Table(
     "judgeport_workers",

@@ -11,19 +11,33 @@ from sqlalchemy import Connection
 from contracts.errors import StoreUnavailableError
 from contracts.jobs import Job, Lane
 from proxy.store.database import Database
-from proxy.store.jobs import ENTRY_COLUMNS, OWED, UNFINISHED, Ending, Entry, JobStore, New, Owed, by_program, entry_of
+from proxy.store.jobs import (
+    CHANNEL,
+    ENDING_COLUMNS,
+    ENTRY_COLUMNS,
+    OWED,
+    UNFINISHED,
+    Ending,
+    Entry,
+    JobStore,
+    New,
+    Owed,
+    by_program,
+    entry_of,
+    notify,
+)
 from proxy.store.roster import ALIVE
 from proxy.store.schema import QUEUED, RUNNING, jobs, workers
 
-CHANNEL = "judgeport"
-"""A notice is the name of a class that has new jobs, or the token of an awaited job that has finished."""
-NOTIFY = sa.select(sa.func.pg_notify(CHANNEL, sa.bindparam("subject")))
 OPENS_LANE, OPENS_REQUEST, FOLLOWS = range(3)
 """A job's tier, which orders the jobs of one turn."""
 BY_AGE_EVERY = 4
 """One claim in this many takes the oldest job, as owners who keep coming back can make one turn last for ever."""
+NO_TURN = -1
+"""That of a job in the spare lane, which is claimed only when no other waits."""
 
 row = jobs.c
+HAS_A_TURN = row.turn > NO_TURN
 # As literals, so that a prepared statement can use the indexes that have the same conditions.
 IS_QUEUED, IS_RUNNING = (row.status_id == sa.literal_column(str(status)) for status in (QUEUED, RUNNING))
 
@@ -48,16 +62,17 @@ class SharedJobStore(JobStore):
             found = sa.select(sa.func.max(row.turn)).where(self._ours, UNFINISHED, *which).scalar_subquery()
             return sa.func.coalesce(found, default)
 
-        first = sa.select(sa.func.min(row.turn)).where(self._ours, IS_QUEUED).scalar_subquery()
+        first = sa.select(sa.func.min(row.turn)).where(self._ours, IS_QUEUED, HAS_A_TURN).scalar_subquery()
         key = row.owner_key == sa.bindparam("key")
         lane = (key, row.owner_user == sa.bindparam("user"), row.lane == sa.bindparam("lane"))
         tiers = [row.tier == sa.literal_column(str(tier)) for tier in (OPENS_LANE, OPENS_REQUEST, FOLLOWS)]
         self._last_turns = sa.select(
-            sa.func.coalesce(last(IS_RUNNING, default=None), first, 0),
+            sa.func.coalesce(last(IS_RUNNING, HAS_A_TURN, default=None), first, 0),
             last(key, tiers[OPENS_LANE]),
             *(last(*lane, tier) for tier in tiers),
         )
-        waiting = sa.select(row.id).where(self._ours, IS_QUEUED, row.image == sa.any_(sa.bindparam("images")))
+        queued = sa.select(row.id).where(self._ours, IS_QUEUED, row.image == sa.any_(sa.bindparam("images")))
+        waiting = queued.where(HAS_A_TURN)
 
         def claim(in_order: sa.Select[int], **values: object) -> sa.Executable:
             next_id = in_order.limit(1).with_for_update(skip_locked=True)
@@ -72,15 +87,16 @@ class SharedJobStore(JobStore):
         # The turn of a running job is the present, so one that goes early takes the turn that is due.
         due = waiting.with_only_columns(sa.func.min(row.turn)).correlate(None).scalar_subquery()
         self._claim_by_age = claim(waiting.where(UNFINISHED).order_by(row.id), turn=due)
+        self._claim_spare = claim(queued.where(~HAS_A_TURN).order_by(row.turn, row.tier, row.id))
         self._claims = 0
 
     def add(self, news: Sequence[New]) -> asyncio.Future[None]:
         by_user: dict[str, list[Job]] = {}
-        for entry in by_program([new.entry for new in news]):
+        for entry in by_program([new.entry for new in news if new.entry.job.lane is not Lane.SPARE]):
             by_user.setdefault(entry.job.user, []).append(entry.job)
 
         def add(connection: Connection) -> None:
-            turns: dict[str, tuple[int, int]] = {}
+            turns = {new.entry.job.id: (NO_TURN, FOLLOWS) for new in news}
             opened = -1
             for user, own in by_user.items():
                 values = {"key": own[0].caller.key, "user": user, "lane": own[0].lane.value}
@@ -89,20 +105,26 @@ class SharedJobStore(JobStore):
                 if turns[own[0].id][1] == OPENS_LANE:
                     opened = turns[own[0].id][0]
             self._insert(connection, news, turns)
-            connection.execute(NOTIFY, {"subject": self.limit_class})
+            notify(connection, self.limit_class)
 
         return self.database.write(add)
 
     async def count_waiting(self) -> Counter[str]:
         """By key, after the writes that were asked for before."""
-        query = sa.select(row.owner_key, sa.func.count()).where(self._ours, IS_QUEUED).group_by(row.owner_key)
+        query = (
+            sa.select(row.owner_key, sa.func.count()).where(self._ours, IS_QUEUED, HAS_A_TURN).group_by(row.owner_key)
+        )
         rows = await self.database.write(lambda connection: connection.execute(query).all())
         return Counter({found[0]: found[1] for found in rows})
 
     async def claim_next(self, images: Collection[str]) -> Entry | None:
         values = {"images": ["", *images]}
         claim = self._claim_by_turn if self._claims % BY_AGE_EVERY else self._claim_by_age
-        found = await self.database.write(lambda connection: connection.execute(claim, values).first())
+        found = await self.database.write(
+            lambda connection: (
+                connection.execute(claim, values).first() or connection.execute(self._claim_spare, values).first()
+            )
+        )
         self._claims += bool(found)
         return entry_of(found, found.attempts) if found else None
 
@@ -112,18 +134,18 @@ class SharedJobStore(JobStore):
 
         def leave(connection: Connection) -> None:
             connection.execute(undoing)
-            connection.execute(NOTIFY, {"subject": self.limit_class})
+            notify(connection, self.limit_class)
 
         await self.database.write(leave)
 
     def _store_ending(self, connection: Connection, entry: Entry, ending: Ending) -> bool:
         if entry.job.lane is Lane.AWAITED:
-            connection.execute(NOTIFY, {"subject": entry.job.id})  # it is sent at the commit
+            notify(connection, entry.job.id)
         return super()._store_ending(connection, entry, ending)
 
     async def ending_of(self, token: str) -> Ending | None:
         """Raises LookupError if the job is gone."""
-        query = sa.select(*row[*Ending._fields]).where(row.token == token)
+        query = sa.select(*row[*ENDING_COLUMNS]).where(row.token == token)
         found = (await self.database.read(lambda connection: connection.execute(query).all()))[0]
         return Ending(*found) if found.finished_at else None
 

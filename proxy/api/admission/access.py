@@ -13,7 +13,7 @@ from proxy.api.replies import RefusedError
 from proxy.settings import Settings
 from proxy.settings.server import AccessSettings
 
-METHODS = "GET, HEAD, POST, DELETE, OPTIONS"
+METHODS = "GET, HEAD, POST, PUT, DELETE, OPTIONS"
 
 
 @lru_cache(256)
@@ -50,7 +50,7 @@ def is_preflight(request: web.Request) -> bool:
     return request.method == hdrs.METH_OPTIONS and hdrs.ACCESS_CONTROL_REQUEST_METHOD in request.headers
 
 
-def cors_headers(request: web.Request, access: AccessSettings) -> dict[str, str]:
+def _cors_headers(request: web.Request, access: AccessSettings) -> dict[str, str]:
     origin = request.headers.get(hdrs.ORIGIN)
     if not origin or not origin.isascii() or not origin_allowed(origin, access):
         return {}
@@ -65,6 +65,13 @@ def cors_headers(request: web.Request, access: AccessSettings) -> dict[str, str]
         if (asked := request.headers.get(hdrs.ACCESS_CONTROL_REQUEST_HEADERS, "")) and asked.isascii():
             headers["Access-Control-Allow-Headers"] = asked
     return headers
+
+
+def stamp(request: web.Request, reply: web.StreamResponse, request_id: str, access: AccessSettings) -> None:
+    """Adds the headers that every reply has. A route that streams calls this itself."""
+    reply.headers["X-Request-Id"] = request_id
+    reply.headers["X-Content-Type-Options"] = "nosniff"
+    reply.headers.update(_cors_headers(request, access))
 
 
 def _check_address(client: Client | None, access: AccessSettings) -> None:

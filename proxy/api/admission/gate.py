@@ -100,9 +100,7 @@ class Gate:
             except Exception as error:
                 reply = self._refuse(error, dialect)
             if not reply.prepared:
-                reply.headers["X-Request-Id"] = request_id
-                reply.headers["X-Content-Type-Options"] = "nosniff"
-                reply.headers.update(access.cors_headers(request, settings.access))
+                access.stamp(request, reply, request_id, settings.access)
                 await _send_if_large(request, reply)
             status = reply.status
             return reply

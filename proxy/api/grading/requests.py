@@ -40,18 +40,25 @@ def _check_queue(request: web.Request, shape: type) -> None:
         request.app[SERVICE].scheduler.in_request.check_request(request[CALLER].key)
 
 
-async def read(request: web.Request, shape: type[T]) -> T:
-    """A request that the queue has no room for is refused unread, or else before it is decoded."""
+def allowance_of(request: web.Request, weight: int = 3) -> bodies.Allowance:
     limit_bytes = request.app[SERVICE].settings.grading.grade_body_limit_bytes
-    weight, max_values = (VALUES_WEIGHT, MAX_VALUES) if shape is FunctionRequest else (3, bodies.MAX_VALUES)
-    _check_queue(request, shape)
-    body = await bodies.read(request, bodies.Allowance(limit_bytes, "GRADE_BODY_LIMIT_BYTES", weight))
-    _check_queue(request, shape)
-    decoder = msgspec.json.Decoder(shape)
+    return bodies.Allowance(limit_bytes, "GRADE_BODY_LIMIT_BYTES", weight)
+
+
+def decoded(body: bytes, shape: type[T]) -> T:
+    max_values = MAX_VALUES if issubclass(shape, FunctionProblem) else bodies.MAX_VALUES
     try:
-        return await compute(lambda: bodies.decode(body, decoder, max_values), slow=bodies.is_large(request))
+        return bodies.decode(body, msgspec.json.Decoder(shape), max_values)
     except InputError as error:
         raise InputError(unknown_fields.explained(str(error), shape)) from None
+
+
+async def read(request: web.Request, shape: type[T]) -> T:
+    """A request that the queue has no room for is refused unread, or else before it is decoded."""
+    _check_queue(request, shape)
+    body = await bodies.read(request, allowance_of(request, VALUES_WEIGHT if shape is FunctionRequest else 3))
+    _check_queue(request, shape)
+    return await compute(lambda: decoded(body, shape), slow=bodies.is_large(request))
 
 
 def language_of(request: web.Request, name: str | int) -> Language:

@@ -9,10 +9,11 @@ from proxy.api.operations import VERSION
 from proxy.api.reference.faber import FABER, GRADING, OPERATIONS
 from proxy.api.reference.judge0 import JUDGE0
 from proxy.api.reference.operation import Dialect, Media, Operation, Parameter
+from proxy.api.reference.problems import PROBLEMS
 
 Json = dict[str, Any]
 
-DIALECTS = (JUDGE0, FABER, GRADING, OPERATIONS)
+DIALECTS = (JUDGE0, FABER, GRADING, PROBLEMS, OPERATIONS)
 DESCRIPTION = (
     "Runs and grades untrusted code in Docker sandboxes. A key is needed only if the server has one. "
     "Every reply has an `X-Request-Id`, which finds the request in the server's log."
@@ -40,12 +41,12 @@ class _Schemas:
 
 
 def _content(shapes: tuple[Any, ...], schemas: _Schemas, example: object = None) -> Json:
-    if not shapes:
-        return {}
-    if isinstance(shapes[0], Media):
-        return {"content": {shapes[0].content_type: {"schema": shapes[0].schema}}}
-    schema = schemas.of(shapes[0]) if len(shapes) == 1 else {"anyOf": list(map(schemas.of, shapes))}
-    return {"content": {"application/json": {"schema": schema} | ({"example": example} if example else {})}}
+    content: Json = {}
+    if types := [shape for shape in shapes if not isinstance(shape, Media)]:
+        schema = schemas.of(types[0]) if len(types) == 1 else {"anyOf": list(map(schemas.of, types))}
+        content["application/json"] = {"schema": schema} | ({"example": example} if example else {})
+    content |= {shape.content_type: {"schema": shape.schema} for shape in shapes if isinstance(shape, Media)}
+    return {"content": content} if content else {}
 
 
 def _parameter(parameter: Parameter, route: str, schemas: _Schemas) -> Json:
@@ -88,7 +89,7 @@ def _security_schemes(authn_header: str, authz_header: str) -> Json:
     def header(name: str, description: str) -> Json:
         return {"type": "apiKey", "in": "header", "name": name, "description": description}
 
-    either = "If only one of the two is set, it guards both APIs."
+    either = "If only one of the two is set, it guards both APIs. One of `AUTHOR_KEY` opens every route."
     return {
         "bearer": {
             "type": "http",

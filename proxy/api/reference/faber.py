@@ -8,23 +8,23 @@ from proxy.api.faber import BASE
 from proxy.api.reference.operation import NO_ROOM, TEXT, Dialect, Media, Operation, Parameter, Reply, reply
 
 
-def _error(meaning: str) -> Reply:
+def error(meaning: str) -> Reply:
     return reply(meaning, faber.ErrorReply)
 
 
-def _dialect(title: str, description: str, *operations: Operation) -> Dialect:
+def dialect_of(title: str, description: str, *operations: Operation) -> Dialect:
     return Dialect(
         title=title,
         description=description,
         operations=operations,
         schemes=("bearer",),
-        errors={401: _error("A missing or wrong key"), 403: _error("This address, origin or host is not allowed")},
+        errors={401: error("A missing or wrong key"), 403: error("This address, origin or host is not allowed")},
         body_errors={
-            400: _error("The body is malformed"),
-            408: _error("The body came too slowly for `CLIENT_TIMEOUT_MS`"),
-            413: _error("The body is too large"),
-            422: _error("A value is not acceptable. The message names its field"),
-            503: _error(
+            400: error("The body is malformed"),
+            408: error("The body came too slowly for `CLIENT_TIMEOUT_MS`"),
+            413: error("The body is too large"),
+            422: error("A value is not acceptable. The message names its field"),
+            503: error(
                 "The slots, the queue or `INFLIGHT_MAX_BYTES` is full, or the server is stopping or has no sandbox. "
                 "Retry after `Retry-After`"
             ),
@@ -33,11 +33,11 @@ def _dialect(title: str, description: str, *operations: Operation) -> Dialect:
 
 
 FILE_ID = Parameter("id", str, "The file's SHA-256")
-NO_FILE = _error("No file has this id, or it has expired")
+NO_FILE = error("No file has this id, or it has expired")
 BINARY = {"type": "string", "format": "binary"}
 UPLOAD = Media("multipart/form-data", {"type": "object", "properties": {"file": BINARY}, "required": ["file"]})
 
-FABER = _dialect(
+FABER = dialect_of(
     "Faber",
     "Runs commands in a sandbox and reports what happened. The verdict is the caller's.",
     Operation(
@@ -58,7 +58,7 @@ FABER = _dialect(
         f"POST {BASE}/file",
         "uploadFile",
         "Upload a file",
-        {200: reply("Its id, for a task's `files` or `stdin`", faber.Upload), 507: _error("The store has no room")},
+        {200: reply("Its id, for a task's `files` or `stdin`", faber.Upload), 507: error("The store has no room")},
         body=(UPLOAD,),
     ),
     Operation(f"GET {BASE}/file", "listFiles", "List the uploads", {200: reply("The uploads", faber.FileListing)}),
@@ -69,7 +69,7 @@ FABER = _dialect(
         {
             200: reply("Its bytes, under the type that it came with", Media("*/*", BINARY)),
             404: NO_FILE,
-            503: _error(NO_ROOM),
+            503: error(NO_ROOM),
         },
         parameters=(FILE_ID,),
     ),
@@ -88,7 +88,7 @@ PROBLEM = SOLVED | {"function": DOUBLE, "cases": [{"input": {"n": 4}, "expected"
 ACCEPTED = {"verdict": "accepted", "score": 1.0}
 GRADED = {200: reply("A verdict for each case", grading.GradeReply)}
 
-GRADING = _dialect(
+GRADING = dialect_of(
     "Grading",
     "Takes a submission with its tests, and answers with verdicts. `language` is a name such as `python`, or a "
     "Judge0 id.",
@@ -157,7 +157,7 @@ GRADING = _dialect(
     ),
 )
 
-OPERATIONS = _dialect(
+OPERATIONS = dialect_of(
     "Operations",
     "For whoever runs the server.",
     Operation(

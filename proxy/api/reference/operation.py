@@ -16,7 +16,7 @@ class Media(NamedTuple):
 class Reply(NamedTuple):
     meaning: str
     shapes: tuple[Any, ...] = ()
-    """Types from `contracts`, of which the body is any one; or one Media; or none for no body."""
+    """Types from `contracts` and Media, of which the body is any one; or none for no body."""
 
 
 class Parameter(NamedTuple):

@@ -1,6 +1,7 @@
 """The reference page, from the OpenAPI document alone."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -9,9 +10,11 @@ import jinja2
 
 
 def example_line(operation: dict[str, Any]) -> str:
-    given = (each for each in operation["parameters"] if each["in"] == "query" and "example" in each)
-    query = urlencode({each["name"]: json.dumps(each["example"]).strip('"') for each in given}, safe=",")
-    return f"{operation['method']} {operation['path']}{'?' if query else ''}{query}"
+    given = {
+        each["name"]: json.dumps(each["example"]).strip('"') for each in operation["parameters"] if "example" in each
+    }
+    path = re.sub(r"\{(\w+)\}", lambda match: given.pop(match[1], match[0]), operation["path"])
+    return f"{operation['method']} {path}{'?' if given else ''}{urlencode(given, safe=',')}"
 
 
 def operations_in(document: dict[str, Any]) -> list[dict[str, Any]]:

@@ -11,7 +11,14 @@ from contracts.languages import Language
 from contracts.plan import TaskResult
 from proxy.grading import feedback, reports
 from proxy.grading.resolver import standard_resolver
-from proxy.grading.resolver.resolver_harness import OUTPUT, NoResultsError, Problem, compile_or_give_up, logs_of
+from proxy.grading.resolver.resolver_harness import (
+    OUTPUT,
+    NoProgramError,
+    NoResultsError,
+    Problem,
+    compile_or_give_up,
+    logs_of,
+)
 from proxy.grading.session import Session
 
 UNREAD = "resolved"
@@ -52,12 +59,14 @@ def _explained(problem: Problem, error: str) -> str:
 async def grade(session: Session, request: ResolverRequest, language: Language) -> bytes:
     """The reply's JSON. From a custom resolver, it is its file, byte for byte."""
     problem = await asyncio.to_thread(Problem, request, language)
+    failure = Verdict.RUNTIME_ERROR
     try:
         if problem.resolver in problem.files:
             session.execution.verdict = UNREAD
             return await _custom(session, problem)
         reply = await standard_resolver.grade(session, problem)
     except NoResultsError as error:
+        failure = Verdict.COMPILE_ERROR if isinstance(error, NoProgramError) else failure
         reply = ResolverReply([], 0.0, await asyncio.to_thread(_explained, problem, str(error)))
-    session.execution.verdict = Verdict.RUNTIME_ERROR if reply.err else reports.right_if(reply.correct == 1)
+    session.execution.verdict = failure if reply.err else reports.right_if(reply.correct == 1)
     return msgspec.json.encode(reply)

@@ -39,6 +39,10 @@ class NoResultsError(Exception):
     """Its message is the reply's `err`."""
 
 
+class NoProgramError(NoResultsError):
+    """The compile failed."""
+
+
 class Problem:
     def __init__(self, request: ResolverRequest, language: Language) -> None:
         check_identifier(request.func_name, "func_name")
@@ -75,7 +79,7 @@ class Problem:
 
 async def compile_or_give_up(session: Session, code: Program) -> None:
     if not (compiled := await session.compile(code)).ok:
-        raise NoResultsError(compiled.output or "The compile failed")
+        raise NoProgramError(compiled.output or "The compile failed")
 
 
 def logs_of(result: TaskResult) -> str:

@@ -135,8 +135,8 @@ async def _results(session: Session, problem: Problem, student: _Side, cases: li
     return [results[index] for index in range(len(cases))]
 
 
-async def grade(session: Session, problem: Problem) -> ResolverReply:
-    """Files whose names start with _ are the author's. Others are there for any code to use."""
+async def static_cases(session: Session, problem: Problem) -> list[Case]:
+    """Raises InputError if the problem's files make no tests."""
     text = problem.files[STATIC].content if STATIC in problem.files else b"[]"
     cases = await session.compute(resolver_cases.static_cases, text, size_bytes=len(text))
     is_dynamic = problem.generator in problem.files
@@ -144,6 +144,12 @@ async def grade(session: Session, problem: Problem) -> ResolverReply:
         raise InputError(f"`files`: {problem.generator} needs {problem.reference}, to say what is expected")
     if not cases and not is_dynamic:
         raise InputError(f"`files` has no tests: give {STATIC}, {problem.generator} or {problem.resolver}")
+    return cases
+
+
+async def grade(session: Session, problem: Problem) -> ResolverReply:
+    """Files whose names start with _ are the author's. Others are there for any code to use."""
+    cases, is_dynamic = await static_cases(session, problem), problem.generator in problem.files
     shared = [file for file in problem.files.values() if not file.path.startswith("_")]
     async with session.turn():
         cases += await _dynamic_cases(session, problem, len(cases)) if is_dynamic else []

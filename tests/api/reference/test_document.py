@@ -58,7 +58,7 @@ async def test_with_a_key_set_just_the_routes_that_the_document_calls_open_are(s
     server = await serve("--config", tmp_path / "classes.toml", API_KEY="secret")
     for (method, path), operation in OPERATIONS.items():
         async with server.http.request(method, re.sub(r"\{\w+\}", "1", path)) as reply:
-            assert reply.status == (401 if operation["security"] else 200), (method, path)
+            assert reply.status == (401 if operation["security"] else 404 if "{" in path else 200), (method, path)
     of_the_class = await server.call("GET", "/classes/small/openapi.json")
     assert of_the_class["servers"] == [{"url": "/classes/small"}]
     assert of_the_class["components"]["securitySchemes"]["authToken"]["name"] == "X-<Key>"

@@ -1,0 +1,1 @@
+"""Stored problems: taking one in, grading a submission on it, verifying it, and its marks."""

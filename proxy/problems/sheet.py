@@ -1,0 +1,46 @@
+"""A sheet of marks, as CSV."""
+
+import csv
+import io
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from contracts.jobs import Verdict
+from proxy.problems.reports import time_of
+from proxy.store.gradings import Summary
+
+COLUMNS = (
+    *("user", "verdict", "score", "points", "max_points", "message"),
+    *("language", "revision", "submission", "created_at", "submissions", "ungraded"),
+)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs a cell that starts with one of these, in its usual or its wide form."""
+    if not isinstance(cell, str):
+        return cell
+    runs = cell.startswith(("\t", "\r")) or unicodedata.normalize("NFKC", cell.lstrip()[:1]).startswith(tuple("=+-@"))
+    return f"'{cell}" if runs else cell
+
+
+def _rank(found: Summary) -> tuple[float, bool, bool]:
+    marks = found.marks
+    return -1 if marks.score is None else marks.score, marks.verdict == Verdict.ACCEPTED, marks.verdict is not None
+
+
+def sheet_of(submissions: Iterable[Summary]) -> bytes:
+    """Each user's best, and of equals the first. The byte-order mark makes Excel read it as UTF-8."""
+    best: dict[str, Summary] = {}
+    counts, ungraded = Counter[str](), Counter[str]()
+    for found in submissions:
+        best[found.user] = max(best.get(found.user, found), found, key=_rank)
+        counts[found.user] += 1
+        ungraded[found.user] += found.marks.score is None
+    writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
+    text.write(",".join(COLUMNS) + "\r\n")
+    for user, found in sorted(best.items()):
+        marks = found.marks if found.marks.verdict else found.marks._replace(message="Not graded yet")
+        about = (found.language, found.number, found.token, time_of(found.created_at), counts[user], ungraded[user])
+        writer.writerow(map(_inert, (user, *marks, *about)))
+    return text.getvalue().encode("utf-8-sig")
