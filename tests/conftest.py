@@ -9,7 +9,9 @@ from tests.support.languages import LANGUAGES
 from tests.support.postgresql import PostgreSQL
 from tests.support.server import Server
 
-pytest.register_assert_rewrite("tests.grading.client", "tests.sandbox.inspector", "tests.sandbox.tasks")
+pytest.register_assert_rewrite(
+    "tests.grading.client", "tests.problems.client", "tests.sandbox.inspector", "tests.sandbox.tasks"
+)
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )

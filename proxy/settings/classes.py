@@ -31,7 +31,7 @@ def _text(name: str, value: object) -> str:
     if name == "TRUSTED_PROXIES" and value == []:
         return "none"
     if isinstance(value, list):
-        return ("," if name == "API_KEY" else " ").join(map(str, value))
+        return ("," if name in ("API_KEY", "AUTHOR_KEY") else " ").join(map(str, value))
     return str(value)
 
 
@@ -64,14 +64,14 @@ def read_config(path: Path) -> Config:
 
 
 def load_classes(config: Config, *layers: Mapping[str, str]) -> Classes:
-    """A class's own values win over all else. One with a key of its own inherits neither kind of key, and
+    """A class's own values win over all else. One with a students' key of its own inherits no kind of key, and
     one with a ceiling of its own does not inherit Judge0's maximum for the same."""
     shared = {name: text for layer in (config.shared, *layers) for name, text in layer.items() if text.strip()}
     classes = {DEFAULT_CLASS: load(shared)}
     for name, own in config.classes.items():
         stated = {key for key, text in own.items() if text.strip()}
         overruled = {each.judge0_maximum.upper() for each in CEILINGS.values() if each.setting in stated}
-        overruled.update(KEYS if stated.intersection(KEYS) else ())
+        overruled.update((*KEYS, "AUTHOR_KEY") if stated.intersection(KEYS) else ())
         try:
             classes[name] = load({key: text for key, text in shared.items() if key not in overruled}, own)
         except SetupError as error:

@@ -6,6 +6,7 @@ import signal
 import aiohttp
 import pytest
 
+from tests.problems.client import stored
 from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, listening, run
 from tests.support.server import JUDGEPORT, Server, eventually
 from tests.support.store import blob_bytes, command, sql
@@ -50,6 +51,8 @@ async def test_a_renamed_class_stops_the_start_until_its_data_has_followed(old):
     async with listening(*[500] * 20) as listener:
         owing = (await run(old, code("echo owed", callback_url=listener.url), base=OLD))["token"]
         file_id = await upload(old, OLD, b"kept")
+        problem = await stored(old, base=OLD)
+        marked = await problem.grade()
         running = await submit(old, OLD, code("sleep 800"))
         await until(old, OLD, running, status_id=PROCESSING)
         queued = await submit(old, OLD, code("echo late"))
@@ -63,13 +66,15 @@ async def test_a_renamed_class_stops_the_start_until_its_data_has_followed(old):
         for words in ("3 of its submissions", "judgeport db rename-class old NEW_NAME", "judgeport db drop-class old"):
             assert words in said
         renamed = await command(old, "db", "rename-class", "old", "new")
-        assert renamed == (0, "Moved 3 submissions and 1 files from old to new\n")
+        assert renamed == (0, "Moved 4 submissions and 1 files from old to new\n")
 
         listener.statuses.clear()
         await old.start()
         await until(old, NEW, queued, stdout="late\n")
         await until(old, NEW, owing, stdout="owed\n", callback_status="delivered")
     assert await old.call("GET", f"{NEW}/api/v1/file/{file_id}") == "kept"
+    problem.path = problem.path.replace(OLD, NEW)
+    assert (await problem.read(marked), (await problem.grade())["score"]) == (marked, 1)
 
     async def running_again():
         return sql(old, f"SELECT attempts FROM judgeport_jobs WHERE token = '{running}'") == [(2,)]
@@ -82,6 +87,7 @@ async def test_a_renamed_class_stops_the_start_until_its_data_has_followed(old):
 async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old):
     kept = {base: await submit(old, base, code("sleep 800")) for base in ("", "/classes/old_")}
     await run(old, code("seq 5000 >made"), base=OLD)
+    await (await stored(old, base=OLD)).grade()
     await submit(old, OLD, code("sleep 800"))
     for base in ("", OLD):
         await upload(old, base, b"both")
@@ -96,11 +102,11 @@ async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old
         assert (bool(status), refusal in said) == (True, True), said
 
     configure(old, "[classes.old_]\n")
-    assert await command(old, "db", "drop-class", "old") == (0, "Deleted 2 submissions and 2 files of old\n")
+    assert await command(old, "db", "drop-class", "old") == (0, "Deleted 3 submissions and 2 files of old\n")
     for table in ("judgeport_jobs", "judgeport_work"):
         assert {token for (token,) in sql(old, f"SELECT token FROM {table}")} == set(kept.values())
     assert sql(old, "SELECT limit_class FROM judgeport_files") == [("default",)]
-    assert blob_bytes(old) == len(b"both")
+    assert (blob_bytes(old), sql(old, "SELECT 1 FROM judgeport_gradings")) == (len(b"both"), [])
     await old.start()
 
 

@@ -8,8 +8,8 @@ import aiohttp
 import psycopg
 import pytest
 
+from proxy.store.jobs import CHANNEL
 from proxy.store.roster import SILENT_SECONDS
-from proxy.store.shared_jobs import CHANNEL
 from tests.sandbox.inspector import Inspector, Waiter
 from tests.support.judge0 import (
     ACCEPTED,

@@ -12,6 +12,7 @@ import pytest
 from contracts.errors import SetupError
 from proxy.store import backups
 from proxy.store.schema import metadata
+from tests.problems.client import doubling, stored
 from tests.support.faber import FILE, HEALTH, upload
 from tests.support.judge0 import PATIENT, PROCESSING, code, finished, read, run, submit, submit_batch, until
 from tests.support.server import Server
@@ -34,6 +35,7 @@ async def send_more(server, count):
 
 async def with_data(server):
     await upload(server, io.BytesIO(os.urandom(2_500_000)))
+    await (await stored(server, doubling(statement="x" * 9000))).grade()
     return [(await run(server, code(source)))["token"] for source in ("echo plain", "seq 9000 >made")]
 
 
