@@ -194,7 +194,7 @@ async def test_verify_names_each_surprise(server):
     groups = [{"name": "all", "points": 1}]
     late = "n = int(input())\nwhile n < 0: pass\nprint(0)"
     filed = [("right", RIGHT, "accepted"), ("wrong", WRONG, "wrong_answer"), ("passes", RIGHT, "time_limit")]
-    filed += [("crashes", "1/0", "accepted"), ("late", late, "time_limit")]
+    filed += [("crashes", "exit(3)", "accepted"), ("late", late, "time_limit")]
     solutions = [
         {"name": name, "language": "python", "source": source, "verdict": under} for name, source, under in filed
     ]
@@ -204,7 +204,7 @@ async def test_verify_names_each_surprise(server):
     assert (reply["ok"], [each["ok"] for each in reply["solutions"]]) == (False, [True, True, False, False, False])
     assert [each["message"] for each in reply["solutions"]][2:] == [
         "No case gets time_limit",
-        "Case four gets runtime_error: The program stopped with an error on line 1: ZeroDivisionError: division by zero",
+        "Case four gets runtime_error: The program exited with code 3",
         "Case four gets wrong_answer: Line 1: expected '8', got '0'",
     ]
     assert (reply["solutions"][4]["slowest_case"], reply["solutions"][4]["cpu_limit_ms"]) == ("3", 300)
