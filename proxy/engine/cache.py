@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import msgspec
 
 from contracts.plan import Plan, Task, TaskResult
+from proxy.sandbox.data import DataUse
 from proxy.sandbox.sandbox import Snapshot
 
 ENTRY_BYTES = 4096
@@ -77,6 +78,8 @@ class StepCache:
         self.max_bytes = max_bytes
         self.size_bytes = 0
         self.hits = 0
+        self.data_use = DataUse()
+        """The figures for stored data, which containers keep beside its snapshots."""
         self.under_way: dict[bytes, Run] = {}
         self._entries: OrderedDict[bytes, Entry] = OrderedDict()
 

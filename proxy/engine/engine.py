@@ -23,6 +23,13 @@ AFTER_DEADLINE = TaskResult(
 )
 
 
+def _check_room(tasks: Sequence[Task], workspace_bytes: int) -> None:
+    """Before any of them is sent, as a container has memory for no more."""
+    files = {(path, stored) for task in tasks for path, stored in task.stored_files.items()}
+    if (size := sum(stored.size for _, stored in files)) > workspace_bytes:
+        raise SandboxUnavailableError(f"Stored files of {size} bytes do not fit. Raise WORKSPACE_MAX_BYTES.")
+
+
 class Engine:
     def __init__(self, pool: Pool, cache: StepCache) -> None:
         self.pool = pool
@@ -42,6 +49,8 @@ class Engine:
 
     async def run(self, plan: Plan, hold: Hold | None = None) -> Results:
         """Plans that share a hold share their cached steps, even with the cache off."""
+        for tasks in plan.steps:
+            _check_room(tasks, self.pool.workspace_bytes)
         async with self.pool.sandbox(plan.image, plan.network) as sandbox:
             with closing(_Attempt(plan, sandbox, self.cache, hold)) as attempt:
                 return await attempt.run()
@@ -105,8 +114,13 @@ class _Attempt:
         return await self._run(tasks, is_last)
 
     async def _run(self, tasks: Sequence[Task], ends_plan: bool = False) -> list[TaskResult]:
-        left_ms = self._left_ms()
-        return await self._sandbox.run(tasks, left_ms, ends_plan) if left_ms > 0 else [AFTER_DEADLINE] * len(tasks)
+        if (left_ms := self._left_ms()) <= 0:
+            return [AFTER_DEADLINE] * len(tasks)
+        if any(task.stored_stdin or task.stored_files for task in tasks):
+            assert self._plan.fetch
+            tasks = await self._sandbox.load(tasks, self._plan.fetch)
+            self._deadline = time.monotonic() + left_ms / 1000  # the time that this took is ours
+        return await self._sandbox.run(tasks, left_ms, ends_plan)
 
     async def _cached(self, key: bytes, task: Task, hold: Hold) -> TaskResult:
         while not (entry := self._cache.find(key, hold)):

@@ -14,6 +14,7 @@ from aiodocker.volumes import DockerVolume
 from contracts.errors import SandboxUnavailableError, SetupError
 from contracts.plan import CORE_IMAGE, KIB, MIB, Limits, Task
 from proxy.sandbox.container import OWNER_LABEL, Container, remove
+from proxy.sandbox.data import DataUse
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.sandbox import Sandbox
@@ -49,8 +50,11 @@ async def _again_and_again(duty: Duty) -> None:
 
 
 class Pool(ABC):
-    def __init__(self, docker: Docker, images: Images, owner: str, runtime: str, workspace_bytes: int) -> None:
+    def __init__(
+        self, docker: Docker, images: Images, owner: str, runtime: str, workspace_bytes: int, data: DataUse
+    ) -> None:
         self.images = images
+        self.data = data
         self.workspace_bytes = workspace_bytes
         self._docker = docker
         self._owner = owner

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from contracts.errors import SandboxUnavailableError
-from contracts.plan import Task, TaskResult
+from contracts.plan import Fetch, Task, TaskResult
 from proxy.concurrency.threads import compute
 from proxy.sandbox.container import Container
 from proxy.sandbox.protocol import wire
@@ -61,6 +61,10 @@ class Sandbox(ABC):
         """Sandboxes that have the same one have the same image, and can restore each other's snapshots."""
         self._pristine = True
         self._to_restore: Snapshot | None = None
+
+    @abstractmethod
+    async def load(self, tasks: Sequence[Task], fetch: Fetch) -> Sequence[Task]:
+        """Gets the tasks' stored data ready for the next `run`, and returns the tasks to give to that."""
 
     @abstractmethod
     async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:

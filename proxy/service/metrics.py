@@ -24,6 +24,9 @@ class _CacheCollector(Collector):
         yield CounterMetricFamily("faber_cache_hits", "Steps served from the cache", self._cache.hits)
         yield GaugeMetricFamily("faber_cache_entries", "Steps in the cache", len(self._cache))
         yield GaugeMetricFamily("faber_cache_bytes", "Size of the step cache", self._cache.size_bytes)
+        data = self._cache.data_use
+        yield CounterMetricFamily("judgeport_data_sent_bytes", "Stored data sent to containers", data.sent_bytes)
+        yield GaugeMetricFamily("judgeport_data_held_bytes", "Stored data in containers", data.held_bytes)
 
 
 class Metrics:

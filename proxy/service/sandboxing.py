@@ -40,6 +40,7 @@ def _capacity(classes: Sequence[Settings]) -> Capacity:
         task_pids=pids + PROBE_WIDTH * PROBE_LIMITS.pids,
         workspace_bytes=server.workspace_max_bytes,
         snapshot_bytes=server.step_cache_max_bytes + held * server.workspace_max_bytes,
+        data_bytes=server.data_cache_max_bytes,
     )
 
 
@@ -61,9 +62,11 @@ async def open_engines(
         for isolation in dict.fromkeys(settings.isolation for settings in classes):
             capacity = _capacity([settings for settings in classes if settings.isolation == isolation])
             pool = (
-                WarmPool(docker, images, owner, isolation.sandbox_runtime, capacity)
+                WarmPool(docker, images, owner, isolation.sandbox_runtime, capacity, cache.data_use)
                 if isolation.sandbox_mode == "warm"
-                else ContainedPool(docker, images, owner, isolation.sandbox_runtime, capacity.workspace_bytes)
+                else ContainedPool(
+                    docker, images, owner, isolation.sandbox_runtime, capacity.workspace_bytes, cache.data_use
+                )
             )
             engines[isolation] = Engine(await stack.enter_async_context(pool), cache)
         yield engines

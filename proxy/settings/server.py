@@ -29,6 +29,7 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
     inflight_max_bytes: Annotated[int, Meta(ge=MIB, le=LARGEST), size_bytes] = 512 * MIB
     inflight_wait_ms: Count = 120_000
     step_cache_max_bytes: SizeOrZero = 512 * MIB
+    data_cache_max_bytes: SizeOrZero = 1280 * MIB
     workspace_max_bytes: Annotated[int, Meta(ge=MIB, le=LARGEST), size_bytes] = 128 * MIB
 
     def __post_init__(self) -> None:

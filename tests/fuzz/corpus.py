@@ -4,7 +4,7 @@ import stat
 import sys
 from pathlib import Path
 
-from contracts.plan import File, Task
+from contracts.plan import File, Stored, Task
 from proxy.sandbox.protocol import wire
 from proxy.sandbox.protocol.script import Script, Step, _run_body
 from proxy.settings import load
@@ -18,10 +18,17 @@ def layers():
     files = (File("a/b/main.c", b"int main;"), File("run", b"", executable=True))
     limits = load().limits.task
     task = Task(argv=("./run", "x"), limits=limits, files=files, stdin=b"input", outputs=("a",))
-    Step(script := Script(), [task], 1000)
+    script, stored = Script(), Stored("", 4)
+    script.add(wire.Operation.KEEP, wire.numbers(1), b"data")
+    Step(
+        script,
+        [task, Task(argv=("cat",), limits=limits, stored_stdin=stored, stored_files={"in": stored})],
+        1000,
+        {stored: 1},
+    )
     special = [entry(stat.S_IFLNK, "up", b".."), entry(stat.S_IFIFO, "a/fifo"), entry(stat.S_IFREG, "up/out")]
     special[:0] = entry(wire.HARD_LINK, "again", b"run"), entry(stat.S_IFDIR | 0o700, "a")
-    return wire.script_frames(1, script.parts()), script.parts(), _run_body(task, 1000), wire.pack(files) + special
+    return wire.script_frames(1, script.parts()), script.parts(), _run_body(task, 1000, {}), wire.pack(files) + special
 
 
 if __name__ == "__main__":

@@ -158,6 +158,25 @@ static void parse_archive(struct bytes bytes)
     free(packed);
 }
 
+static void parse_piece(struct bytes bytes)
+{
+    struct reader body = reader_of(bytes);
+    read_number(&body);
+    require_within(bytes, (struct bytes){body.at, body.left});
+}
+
+/* The message stands in for the kept file. */
+static void parse_filling(struct bytes bytes)
+{
+    struct reader body = reader_of(bytes);
+    read_number(&body);
+    const char *path = read_text(&body);
+    use_text(bytes, path);
+    REQUIRE(files_write(workspace, path, bytes, UNCHANGED) || !body.broken);
+    pick(path);
+    clear();
+}
+
 static void parse_script(struct bytes bytes)
 {
     for (struct script script = script_of(bytes); script.reader.left && !script.reader.broken;) {
@@ -166,8 +185,10 @@ static void parse_script(struct bytes bytes)
             return;
         REQUIRE(operation.tag < script.tags && script.tags <= MAX_TAGS && operation.offset < bytes.size);
         require_within(bytes, (struct bytes){operation.body.at, operation.body.left});
-        if (operation.kind == RUN || operation.kind == PUT)
-            isolated(operation.kind == RUN ? parse_task : parse_archive, operation.body.at, operation.body.left);
+        static void (*const parsers[])(struct bytes) = {
+            [PUT] = parse_archive, [RUN] = parse_task, [KEEP] = parse_piece, [FILL] = parse_filling};
+        if (operation.kind < COUNT(parsers) && parsers[operation.kind])
+            isolated(parsers[operation.kind], operation.body.at, operation.body.left);
     }
 }
 

@@ -5,6 +5,7 @@ import pytest
 from contracts.plan import CORE_IMAGE
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.contained.pool import ContainedPool
+from proxy.sandbox.data import DataUse
 from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.warm.container import Capacity
 from proxy.sandbox.warm.pool import WarmPool
@@ -75,12 +76,24 @@ async def images(docker):
     return images
 
 
-@pytest.fixture
-def unopened(docker, images, mode):
-    """A pool in the tests' own process."""
-    capacity = Capacity(tasks=4, task_memory_bytes=256 * MIB, task_pids=32, workspace_bytes=64 * MIB, snapshot_bytes=0)
+@pytest.fixture(scope="session")
+def new_pool(docker, images, mode):
+    """Makes a pool in the tests' own process."""
+    capacity = Capacity(
+        tasks=4,
+        task_memory_bytes=256 * MIB,
+        task_pids=32,
+        workspace_bytes=64 * MIB,
+        snapshot_bytes=0,
+        data_bytes=4 * MIB,
+    )
     kind, size = (WarmPool, capacity) if mode == "warm" else (ContainedPool, capacity.workspace_bytes)
-    return kind(docker, images, secrets.token_hex(8), "runc", size)
+    return lambda: kind(docker, images, secrets.token_hex(8), "runc", size, DataUse())
+
+
+@pytest.fixture
+def unopened(new_pool):
+    return new_pool()
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,7 @@ class ContainedPool(Pool):
 
     @asynccontextmanager
     async def sandbox(self, image: str, network: str | None = None) -> AsyncIterator[ContainedSandbox]:
-        site = Site(self._docker, self._start, self._owner, self._runtime, self.workspace_bytes)
+        site = Site(self._docker, self._start, self._owner, self._runtime, self.workspace_bytes, self.data)
         sandbox = ContainedSandbox(site, await self._tag(image), network)
         try:
             await sandbox.open()

@@ -7,13 +7,16 @@ which also does its work on files. Both kinds are sandboxes themselves: the runn
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
+from io import BytesIO
 from typing import Any
 
 from aiodocker import Docker
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contracts.errors import SandboxUnavailableError
-from contracts.plan import MIB, Task, TaskResult
+from contracts.plan import MIB, Fetch, File, Stored, Task, TaskResult
+from proxy.sandbox import data
 from proxy.sandbox.container import MASKED_PATHS, OWNER_LABEL, WORKSPACE_FILES, Container, first_uid, settings_of
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.protocol import seccomp, wire
@@ -39,6 +42,7 @@ class Site(Struct, frozen=True):
     owner: str
     runtime: str
     workspace_bytes: int
+    data_use: data.DataUse
 
 
 class SnapshotInMemory(Struct, frozen=True):
@@ -129,9 +133,32 @@ class ContainedSandbox(Sandbox):
         finally:
             container.stop()
 
+    async def _read(self, stored: Stored, fetch: Fetch) -> bytes:
+        whole = BytesIO()
+
+        async def write(piece: bytes) -> None:
+            self._site.data_use.sent_bytes += whole.write(piece)
+
+        await data.copy(stored, fetch, write)
+        return whole.getvalue()
+
+    async def load(self, tasks: Sequence[Task], fetch: Fetch) -> Sequence[Task]:
+        """No container outlives the plan, so the data goes with each task that uses it."""
+        read = {stored: await self._read(stored, fetch) for stored in data.stored_in(tasks)}
+        return [
+            replace(
+                task,
+                stdin=read[task.stored_stdin] if task.stored_stdin else task.stdin,
+                files=(*task.files, *(File(path, read[stored]) for path, stored in task.stored_files.items())),
+                stored_stdin=None,
+                stored_files={},
+            )
+            for task in tasks
+        ]
+
     async def run(self, tasks: Sequence[Task], deadline_ms: int, ends_plan: bool) -> list[TaskResult]:
         script = self._script()
-        step = await Step.added_to(script, tasks, deadline_ms)
+        step = await Step.added_to(script, tasks, deadline_ms, kept={})
         replies = await self._exchange(script.only({Operation.REPLACE, Operation.PUT}))
         runs = [
             self._run_one(task, script.only({Operation.RUN}, tag), deadline_ms)

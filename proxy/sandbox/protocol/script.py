@@ -1,10 +1,10 @@
 """A step as a script for the runner, and the runner's replies as results."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
-from contracts.plan import Task, TaskResult
+from contracts.plan import File, Stored, Task, TaskResult
 from proxy.concurrency.threads import compute
 from proxy.sandbox.protocol import outcome, outputs, seccomp, wire
 from proxy.sandbox.protocol.link import Replies
@@ -18,6 +18,9 @@ DEFAULT_ENVIRONMENT = {
 }
 QUICK_ITEMS, QUICK_ARCHIVE_BYTES = 1000, 64 * 1024
 """A step of more paths and strings than this, or with more files to bring back, is handled in a thread."""
+
+Kept = Mapping[Stored, int]
+"""The numbers under which a container has stored data."""
 
 
 class Script:
@@ -62,7 +65,7 @@ def _environment(variables: dict[str, str]) -> bytes:
 PLAIN_ENVIRONMENT = _environment({})
 
 
-def _run_body(task: Task, deadline_ms: int) -> wire.Parts:
+def _run_body(task: Task, deadline_ms: int, kept: Kept) -> wire.Parts:
     limits, command = task.limits, task.argv[0]
     folders = task.env.get("PATH", DEFAULT_ENVIRONMENT["PATH"]).split(":")
     candidates = [command] if "/" in command else [f"{folder or '.'}/{command}" for folder in folders]
@@ -82,6 +85,7 @@ def _run_body(task: Task, deadline_ms: int) -> wire.Parts:
         merge_stderr=task.merge_stderr,
         process_cpu_us=limits.process_cpu_ms * 1000,
         advised_memory_bytes=limits.process_memory_bytes or limits.memory_bytes,
+        kept_input=kept[task.stored_stdin] if task.stored_stdin else 0,
     )
     texts = wire.text(task.working_dir) + wire.texts(candidates) + wire.texts(task.argv)
     environment = _environment(task.env) if task.env else PLAIN_ENVIRONMENT
@@ -92,13 +96,15 @@ class Step:
     """All files are written before any task starts, and read after all have ended, so the runner
     is never in the workspace together with a task."""
 
-    def __init__(self, script: Script, tasks: Sequence[Task], deadline_ms: int) -> None:
+    def __init__(self, script: Script, tasks: Sequence[Task], deadline_ms: int, kept: Kept) -> None:
         self.tasks = {script.tag(): task for task in tasks}
         for tag, task in self.tasks.items():
-            if task.files:
-                script.add(Operation.PUT, *wire.pack(task.files), tag=tag)
+            if files := (*task.files, *(File(path, b"") for path in task.stored_files)):
+                script.add(Operation.PUT, *wire.pack(files), tag=tag)
+            for path, stored in task.stored_files.items():
+                script.add(Operation.FILL, wire.numbers(kept[stored]), wire.text(path), tag=tag)
         for tag, task in self.tasks.items():
-            script.add(Operation.RUN, *_run_body(task, deadline_ms), tag=tag)
+            script.add(Operation.RUN, *_run_body(task, deadline_ms, kept), tag=tag)
         self._outputs: dict[int, int] = {}
         for tag, task in self.tasks.items():
             if task.all_outputs:
@@ -110,9 +116,9 @@ class Step:
                 )
 
     @classmethod
-    async def added_to(cls, script: Script, tasks: Sequence[Task], deadline_ms: int) -> Self:
-        items = sum(len(task.files) + len(task.outputs) + len(task.argv) + len(task.env) for task in tasks)
-        return await compute(lambda: cls(script, tasks, deadline_ms), slow=items > QUICK_ITEMS)
+    async def added_to(cls, script: Script, tasks: Sequence[Task], deadline_ms: int, kept: Kept) -> Self:
+        items = sum(sum(map(len, (task.files, task.stored_files, task.outputs, task.argv, task.env))) for task in tasks)
+        return await compute(lambda: cls(script, tasks, deadline_ms, kept), slow=items > QUICK_ITEMS)
 
     async def results(self, replies: Replies) -> list[TaskResult]:
         archive_bytes = sum(replies[Reply.DATA, tag].tell() for tag in self._outputs.values())

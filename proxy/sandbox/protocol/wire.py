@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from contracts.plan import File
 
-PROTOCOL_VERSION = 3
+PROTOCOL_VERSION = 4
 MAX_PLANS = 4096
 MAX_COMMAND_BYTES = 65536
 MAX_TAGS = 65536
@@ -24,7 +24,7 @@ NUMBER = struct.Struct("<Q")
 THREE_NUMBERS = struct.Struct("<3Q")
 
 Command = IntEnum("Command", "CONFIGURE OPEN APPEND SUBMIT CLOSE KILL DROP", start=0)
-Operation = IntEnum("Operation", "RESTORE PUT RUN GET PACK SAVE REPLACE COLLECT", start=0)
+Operation = IntEnum("Operation", "RESTORE PUT RUN GET PACK SAVE REPLACE COLLECT KEEP FILL", start=0)
 Reply = IntEnum("Reply", "HELLO STDOUT STDERR REPORT DATA FAILED DONE CLOSED", start=0)
 Ending = IntEnum("Ending", "EXITED WALL_LIMIT CPU_LIMIT OUTPUT_LIMIT OUT_OF_MEMORY DEADLINE", start=0)
 Stage = IntEnum("Stage", "NONE SETUP DIRECTORY EXEC", start=0)
@@ -62,6 +62,7 @@ class TaskSettings(NamedTuple):
     merge_stderr: bool
     process_cpu_us: int
     advised_memory_bytes: int
+    kept_input: int
 
 
 class Packing(NamedTuple):

@@ -23,10 +23,25 @@ struct container container;
 /* A file system that no path leads to: only this descriptor reaches it. */
 static int hidden_directory(void)
 {
-    must(mount("snapshots", "/tmp", "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=700,size=0"));
+    must(mount("kept", "/tmp", "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=700,size=0"));
     int directory = must(open("/tmp", O_DIRECTORY | O_CLOEXEC));
     must(umount2("/tmp", MNT_DETACH));
     return directory;
+}
+
+int open_kept(uint64_t number, int flags)
+{
+    char name[24];
+    snprintf(name, sizeof name, "%" PRIu64, number);
+    return must(openat(container.kept, name, flags | O_CLOEXEC, 0600));
+}
+
+struct bytes map_kept(uint64_t number)
+{
+    int file = open_kept(number, O_RDONLY);
+    struct bytes content = map_file(file);
+    close(file);
+    return content;
 }
 
 /* Docker leaves the file empty in a container that is on no network. */
@@ -107,7 +122,7 @@ static void prepare_for_plans(struct reader *config)
     container.proc = must(open("/proc", O_DIRECTORY | O_CLOEXEC));
     container.own_network = must(open("/proc/self/ns/net", O_CLOEXEC));
     container.tasks_network = must(fcntl(container.own_network, F_DUPFD_CLOEXEC, 0));
-    container.last_fd = container.snapshots = hidden_directory();
+    container.last_fd = container.kept = hidden_directory();
     if (!container.share_network)
         name_localhost();
     detach_mounts();

@@ -133,3 +133,9 @@ int files_unpack(int root, struct reader archive, uid_t owner)
     }
     return 0;
 }
+
+int files_write(int root, const char *path, struct bytes content, uid_t owner)
+{
+    snprintf(files_culprit, sizeof files_culprit, "%s", path);
+    return write_regular(root, &(struct archive_entry){S_IFREG | 0644, NO_TIME, path, content}, owner);
+}

@@ -101,12 +101,12 @@ static void pass_on(struct plan *plan, struct header header, const char *payload
         release(&plan->script);
 }
 
-static void drop_snapshot(uint32_t id)
+static void drop_kept(uint32_t id)
 {
     char name[16];
     snprintf(name, sizeof name, "%u", id);
-    if (unlinkat(container.snapshots, name, 0) < 0 && errno != ENOENT)
-        complain("dropping a snapshot");
+    if (unlinkat(container.kept, name, 0) < 0 && errno != ENOENT)
+        complain("dropping a kept file");
 }
 
 static void obey(struct header header, const char *payload)
@@ -115,7 +115,7 @@ static void obey(struct header header, const char *payload)
     if (header.kind == OPEN) {
         open_plan(header.plan);
     } else if (header.kind == DROP) {
-        drop_snapshot(header.tag);
+        drop_kept(header.tag);
     } else if (!plan->pid) {
         return; /* it died, and the news is on its way to the server */
     } else if (header.kind == APPEND || header.kind == SUBMIT) {

@@ -75,13 +75,6 @@ static void await_tasks(void)
     }
 }
 
-static int open_snapshot(struct reader *body, int flags)
-{
-    char name[24];
-    snprintf(name, sizeof name, "%" PRIu64, read_number(body));
-    return must(openat(container.snapshots, name, flags | O_CLOEXEC, 0600));
-}
-
 /* A snapshot is two archives, each after its size: the workspace's, and that of /tmp. */
 static int replace(struct reader snapshot)
 {
@@ -109,9 +102,7 @@ static int write_snapshot(int snapshot, struct reader *body)
 
 static int restore(struct reader *body)
 {
-    int snapshot = open_snapshot(body, O_RDONLY);
-    struct bytes archive = map_file(snapshot);
-    close(snapshot);
+    struct bytes archive = map_kept(read_number(body));
     int error = replace(reader_of(archive));
     unmap(archive);
     return error;
@@ -119,11 +110,30 @@ static int restore(struct reader *body)
 
 static int save(uint32_t tag, struct reader *body)
 {
-    int snapshot = open_snapshot(body, O_WRONLY | O_CREAT | O_EXCL);
+    int snapshot = open_kept(read_number(body), O_WRONLY | O_CREAT | O_EXCL);
     int error = write_snapshot(snapshot, body);
     uint64_t size = must(lseek(snapshot, 0, SEEK_CUR));
     close(snapshot);
     reply(DATA, tag, &size, sizeof size);
+    return error;
+}
+
+/* Adds a piece to a kept file. */
+static int keep(struct reader *body)
+{
+    int file = open_kept(read_number(body), O_WRONLY | O_CREAT | O_APPEND);
+    if (!write_all(file, body->at, body->left))
+        die("keeping data");
+    close(file);
+    return 0;
+}
+
+/* The workspace gets a copy, so that no task has a way to the kept file. */
+static int fill(struct reader *body)
+{
+    struct bytes content = map_kept(read_number(body));
+    int error = files_write(workspace, read_text(body), content, uid);
+    unmap(content);
     return error;
 }
 
@@ -175,6 +185,8 @@ static int operate_on_files(uint64_t operation, uint32_t tag, struct reader *bod
     case COLLECT: return collect(tag, body);
     case PACK: return pack(tag, body);
     case SAVE: return save(tag, body);
+    case KEEP: return keep(body);
+    case FILL: return fill(body);
     }
     errno = EPROTO;
     die("operation %" PRIu64, operation);

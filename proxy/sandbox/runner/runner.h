@@ -43,11 +43,13 @@ extern struct container {
     uint64_t is_sandbox, first_uid, share_network;
     char workspace_options[96];
     char **masked_paths;
-    int snapshots, proc; /* directories that no path leads to */
+    int kept, proc; /* directories that no path leads to; the first has snapshots and stored data, by number */
     int own_network, tasks_network; /* namespaces; each plan puts its own in place of the second */
     int last_fd; /* descriptors up to this one are shared by all of the runner's processes */
 } container;
 void container_prepare(struct reader *config);
+int open_kept(uint64_t number, int flags);
+struct bytes map_kept(uint64_t number);
 
 /* policy.c */
 void policy_compile(struct reader *config);
@@ -86,6 +88,7 @@ uint64_t waited_us(uint64_t now_us, uint64_t cpu_us);
 /* files.c and walk.c: an int is 0 or an errno, with the path at fault in `files_culprit`. */
 extern char files_culprit[];
 int files_unpack(int root, struct reader archive, uid_t owner);
+int files_write(int root, const char *path, struct bytes content, uid_t owner);
 /* Packs a tree so that unpacking makes it again. Each file takes from `room` in whole blocks. */
 int files_pack(int root, int archive, uint64_t *room, uint64_t block_bytes);
 int files_clear(int root);

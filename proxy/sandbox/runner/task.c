@@ -100,7 +100,9 @@ static uint32_t load_task(int script_fd, uint64_t offset)
         die("reading a task");
     if (settings->merge_stderr)
         must(dup3(program.streams[1], program.streams[2], O_CLOEXEC));
-    fill_input(program.task.input);
+    struct bytes kept = settings->kept_input ? map_kept(settings->kept_input) : (struct bytes){"", 0};
+    fill_input(kept.size ? kept : program.task.input);
+    unmap(kept);
     return operation.tag;
 }
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PROTOCOL_VERSION 3
+#define PROTOCOL_VERSION 4
 #define MAX_PLANS 4096
 #define MAX_TAGS 65536
 #define MAX_COMMAND_BYTES 65536
@@ -21,7 +21,7 @@ struct header {
 
 /* A SUBMIT whose tag is not 0 is its plan's last: the sandbox is then made anew for another. */
 enum command { CONFIGURE, OPEN, APPEND, SUBMIT, CLOSE, KILL, DROP };
-enum operation_kind { RESTORE, PUT, RUN, GET, PACK, SAVE, REPLACE, COLLECT };
+enum operation_kind { RESTORE, PUT, RUN, GET, PACK, SAVE, REPLACE, COLLECT, KEEP, FILL };
 enum reply { HELLO, STDOUT, STDERR, REPORT, DATA, FAILED, DONE, CLOSED };
 enum ending { EXITED, WALL_LIMIT, CPU_LIMIT, OUTPUT_LIMIT, OUT_OF_MEMORY, DEADLINE };
 enum stage { STAGE_NONE, STAGE_SETUP, STAGE_DIRECTORY, STAGE_EXEC };
@@ -42,6 +42,7 @@ struct task_settings {
     uint64_t file_bytes, open_files, stack_bytes, profile, merge_stderr;
     uint64_t process_cpu_us; /* for each process, or 0 */
     uint64_t advised_memory_bytes;
+    uint64_t kept_input; /* the kept file that is its stdin, or 0 */
 };
 struct packing {
     uint64_t room_bytes, in_pages, empties_tmp;

@@ -11,7 +11,9 @@ from msgspec import Struct
 
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import MIB
+from contracts.problems import MAX_FILE_BYTES
 from proxy.sandbox.container import CAPABILITIES, MASKED_PATHS, WORKSPACE_FILES, Container, first_uid, settings_of
+from proxy.sandbox.data import DataCache, DataUse
 from proxy.sandbox.protocol import seccomp, wire
 from proxy.sandbox.protocol.link import Channel
 from proxy.sandbox.protocol.wire import Command
@@ -35,6 +37,7 @@ class Capacity(Struct, frozen=True, kw_only=True):
     workspace_bytes: int
     """For one workspace, and again for its /tmp."""
     snapshot_bytes: int
+    data_bytes: int
 
     @property
     def sandboxes_bytes(self) -> int:
@@ -43,12 +46,16 @@ class Capacity(Struct, frozen=True, kw_only=True):
 
     @property
     def container_bytes(self) -> int:
-        """The runner holds a task's script, stdin and files, and a snapshot or an archive of them."""
-        return self.sandboxes_bytes + self.snapshot_bytes + self.tasks * 4 * self.workspace_bytes + RUNNER_BYTES
+        """The runner holds a task's script, stdin and files, and a snapshot or an archive of them. A stored stdin is
+        there twice, and may have found no room in `data_bytes`."""
+        task_bytes = 4 * self.workspace_bytes + 2 * MAX_FILE_BYTES
+        return self.sandboxes_bytes + self.snapshot_bytes + self.data_bytes + self.tasks * task_bytes + RUNNER_BYTES
 
 
 class WarmContainer(Container):
-    def __init__(self, image_tag: str, owner: str, runtime: str, capacity: Capacity, network: str | None) -> None:
+    def __init__(
+        self, image_tag: str, owner: str, runtime: str, capacity: Capacity, network: str | None, data_use: DataUse
+    ) -> None:
         task_pids, runner_pids = min(capacity.task_pids, MAX_PIDS), 4 * (capacity.tasks + MOST_SPARES) + 256
         settings = settings_of(
             *(image_tag, owner, runtime, capacity.container_bytes, task_pids + runner_pids, network),
@@ -74,14 +81,22 @@ class WarmContainer(Container):
         self.users = 0
         self.trusted_until = 0.0
         self.last_used = time.monotonic()
-        self.snapshot_ids = itertools.count()
+        self.kept_numbers = itertools.count(1)
+        """For snapshots and stored data."""
+        self.data = DataCache(capacity.data_bytes, self.kept_numbers, self.drop)
+        self.data_use = data_use
         self._image_tag = image_tag
         self._spares: deque[tuple[int, Channel]] = deque()
 
     async def _start(self, docker: Docker, stack: AsyncExitStack) -> None:
         await super()._start(docker, stack)
+        self.data_use.caches.add(self.data)
+        stack.callback(self.data_use.caches.remove, self.data)
         self.replenish()
         log.info("container_started", image=self._image_tag, container=self.id[:12])
+
+    def drop(self, kept_number: int) -> None:
+        self.link.post(wire.frame(Command.DROP, tag=kept_number))
 
     def _open_plan(self) -> tuple[int, Channel]:
         """A plan's number, and so its uid, is free again only when the runner says that it is gone."""
