@@ -39,6 +39,13 @@ class Ticket:
         self.on_turn = on_turn
         self.held = 0
 
+    async def turn(self) -> None:
+        """Waits for it, in place of `on_turn`. Whoever gives up has still to leave the line."""
+        if not self.held:
+            come = asyncio.Event()
+            self.on_turn = lambda _: come.set()
+            await come.wait()
+
 
 class Line:
     """A place is a path of groups, such as a key and then a user. At each level the group that holds least goes
@@ -81,19 +88,16 @@ class Line:
 
     async def wait(self, place: Sequence[str], amount: int = 1) -> Ticket:
         ticket = self.join(place, amount, id)
-        if not ticket.held:
-            turn = asyncio.Event()
-            ticket.on_turn = lambda _: turn.set()
-            try:
-                await turn.wait()
-            except asyncio.CancelledError:
-                self.leave(ticket)
-                raise
+        try:
+            await ticket.turn()
+        except asyncio.CancelledError:
+            self.leave(ticket)
+            raise
         return ticket
 
     def resize(self, ticket: Ticket, amount: int) -> None:
-        """At once, whether or not it fits."""
-        self._settle(ticket, held=amount, leaving=False)
+        """At once, whether or not it fits. That is no new turn, so its groups keep their places."""
+        self._settle(ticket, held=amount, to_back=False)
         self._serve()
 
     def leave(self, ticket: Ticket) -> None:
@@ -106,11 +110,11 @@ class Line:
             ticket = self._all.next()
             if not self._fits([group.held for group in ticket.groups], ticket.amount):
                 return
-            self._settle(ticket, held=ticket.amount, leaving=False)
+            self._settle(ticket, held=ticket.amount)
             ticket.on_turn(ticket)
 
     @staticmethod
-    def _settle(ticket: Ticket, held: int, leaving: bool) -> None:
+    def _settle(ticket: Ticket, held: int, leaving: bool = False, to_back: bool = True) -> None:
         """A turn sends its groups to the back when it ends too, so that whoever came during it goes first."""
         change, ticket.held = held - ticket.held, held
         member: _Group | None = None
@@ -123,6 +127,6 @@ class Line:
                 group.ready.pop(member, None)
                 if not member.tickets:
                     del group.members[member.name]
-            elif change:
+            elif change and to_back:
                 group.ready.move_to_end(member)
             member = group

@@ -82,3 +82,12 @@ def test_a_ticket_for_more_than_there_is_goes_alone():
     tickets = [line.join([], amount, served.append) for amount in (1, 5, 1)]
     line.leave(tickets[0])
     assert served == tickets[:2]
+
+
+def test_a_group_keeps_its_place_when_what_it_holds_is_corrected():
+    line, served = Line.of(5), []
+    first, _, large = (line.join([name], amount, id) for name, amount in [("a", 2), ("b", 1), ("c", 2)])
+    waiting = [line.join([name], 2, served.append) for name in "ab"]
+    line.resize(first, 1)
+    line.leave(large)
+    assert served == waiting[:1]

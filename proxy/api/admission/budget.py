@@ -76,16 +76,14 @@ class Room:
         """`weight` is the most bytes that the route holds for each byte of body. A second call corrects the size."""
         budget, amount = self._budget, RESULT_BYTES + size * weight
         part = budget.small if size <= SMALL_BYTES else budget.large
-        if ticket := self._tickets.get(part):
-            part.resize(ticket, min(amount, part.total))
-        elif not self._ask(part, amount):
-            await self._wait(part, min(size, WAITER_BYTES))
+        await self._take(part, amount, min(size, WAITER_BYTES))
 
     async def load(self, fetch: Callable[[], Awaitable[T]], size_of: Callable[[T], int]) -> T:
         """Stored data that comes in one read. If it proves large and there is no room, it is dropped, and fetched
         again in its turn."""
         found = await fetch()
-        if not (part := self._lacking(size_of(found))):
+        size = size_of(found)
+        if not (part := self._part_for(size)) or self._ask(part, size):
             return found
         del found
         await self._wait(part)
@@ -93,23 +91,12 @@ class Room:
 
     async def for_stored(self, size: int) -> None:
         """Before data that comes in pieces, which any number of requests would otherwise gather side by side."""
-        if part := self._lacking(size):
-            await self._wait(part)
-
-    def _lacking(self, size: int) -> _Part | None:
-        """Asks for room for stored data. Returns the part to wait for, if any."""
-        if size <= SMALL_BYTES:
-            return None
-        part = self._budget.small if size <= POLL_BYTES and not self._tickets else self._budget.replies
-        if ticket := self._tickets.get(part):
-            part.resize(ticket, min(size, part.total))
-        return None if ticket or self._ask(part, size) else part
+        if part := self._part_for(size):
+            await self._take(part, size)
 
     async def for_loads(self, size: int) -> None:
         """For a reply that is yet to be gathered, or is sent in pieces of this size and so cannot be refused later."""
-        part = self._budget.replies
-        if part not in self._tickets and not self._ask(part, size):
-            await self._wait(part)
+        await self._take(self._budget.replies, size)
 
     def for_reply(self, size: int) -> None:
         """One that outgrew its room is in memory already, so it cannot wait. It is counted, and is refused only if
@@ -124,19 +111,31 @@ class Room:
             raise budget.exhausted()
         part.resize(ticket, size)
 
+    def _part_for(self, stored_bytes: int) -> _Part | None:
+        if stored_bytes <= SMALL_BYTES:
+            return None
+        return self._budget.small if stored_bytes <= POLL_BYTES and not self._tickets else self._budget.replies
+
     def _ask(self, part: _Part, amount: int) -> bool:
-        self._tickets[part] = ticket = part.ask(self._owner, amount)
+        """Whether it has the room at once, as it does if it held some of that part already."""
+        if ticket := self._tickets.get(part):
+            part.resize(ticket, min(amount, part.total))
+        else:
+            self._tickets[part] = ticket = part.ask(self._owner, amount)
         return bool(ticket.held)
 
+    async def _take(self, part: _Part, amount: int, buffered: int = 0) -> None:
+        if not self._ask(part, amount):
+            await self._wait(part, buffered)
+
     async def _wait(self, part: _Part, buffered: int = 0) -> None:
-        budget, turn = self._budget, asyncio.Event()
+        budget = self._budget
         if budget.waiting[self._owner] and budget.waiting.total() + buffered > budget.total:
             raise budget.exhausted()
-        self._tickets[part].on_turn = lambda _: turn.set()
         budget.waiting[self._owner] += RESULT_BYTES + buffered
         try:
             async with self._drain.work(), asyncio.timeout(budget.wait_seconds):
-                await turn.wait()
+                await self._tickets[part].turn()
         except TimeoutError:
             raise budget.exhausted() from None
         finally:
