@@ -9,10 +9,40 @@ from msgspec import Meta, Struct
 from contracts.plan import CORE_IMAGE
 
 
+def _check(table: Struct, commands: tuple[str, ...], patterns: tuple[str, ...]) -> None:
+    for field in (*commands, *patterns):
+        try:
+            (re.compile if field in patterns else shlex.split)(getattr(table, field) or "")
+        except (ValueError, re.error) as error:
+            raise ValueError(f"`{field}` is malformed: {error}") from None
+
+
 class SelfTest(Struct, frozen=True, forbid_unknown_fields=True):
     source: str
     stdout: str
     stdin: str = ""
+
+
+class SourceRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How several files make one program."""
+
+    given: Literal["all", "folder", "entry", "renamed"] = "renamed"
+    extensions: tuple[str, ...] = ()
+    entries: tuple[str, ...] = ()
+    solution: str | None = None
+    main: str | None = None
+    main_is: Literal["optional", "needed", "unique"] = "optional"
+    imports: str = r"\b(?:import|require|include|load|load-file|source|uses?|dofile)\b[ \t(]*+([^\n;#)]*+)"
+    compile: str | None = None
+    options: str = ""
+    check_options: str = ""
+    run: str | None = None
+    started: str | None = None
+    classes: Literal["java", "kotlin"] | None = None
+    utf8: bool = False
+
+    def __post_init__(self) -> None:
+        _check(self, ("compile", "options", "check_options", "run"), ("main", "imports"))
 
 
 class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -39,13 +69,10 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     out_of_memory: str | None = None
     memory_limit_kb: int | None = None
     max_stack_kb: int | None = None
+    sources: SourceRules | None = None
     self_test: SelfTest
 
     def __post_init__(self) -> None:
         if self.kind != "project" and not (self.source_file and self.run):
             raise ValueError("Expected `source_file` and `run`")
-        for field in ("compile", "contest_options", "run", "compile_noise", "out_of_memory"):
-            try:
-                (re.compile if field in ("compile_noise", "out_of_memory") else shlex.split)(getattr(self, field) or "")
-            except (ValueError, re.error) as error:
-                raise ValueError(f"`{field}` is malformed: {error}") from None
+        _check(self, ("compile", "contest_options", "run"), ("compile_noise", "out_of_memory"))

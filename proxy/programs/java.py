@@ -1,4 +1,4 @@
-"""Which file a Java source must be in, and which of its classes to run."""
+"""Which file a Java source must be in, and which class of a Java or Kotlin source to run."""
 
 import re
 
@@ -23,18 +23,35 @@ TOKEN = re.compile(
         | (?P<main> void \s++ main \s*+ \( ) )""",
     re.VERBOSE,
 )
+KOTLIN_TOKEN = re.compile(
+    rf"""(?P<brace>[{{}}]) | (?<![\w$.:]) (?:
+        package [ \t]++ (?P<package>{NAME} (?: \. {NAME} ){{0,15}}+ )
+        | (?:class|object) \s++ (?P<type>{NAME})
+        | (?P<main> fun \s++ main \s*+ \( ) )""",
+    re.VERBOSE,
+)
+JVM_NAME = re.compile(rf'^@file:[ \t]*+JvmName\("({NAME})"\)', re.MULTILINE)
 
 
-def names_of(source: bytes) -> tuple[str, str]:
-    """The source's file name and its main class. `Main` wins if it can be run, as it does in Judge0."""
-    package, public, current, runnable = "", None, DEFAULT_CLASS, []
+def _text(source: bytes) -> str:
+    return source[:SEARCHED_BYTES].decode(errors="replace")
+
+
+def code_of(source: bytes) -> str:
+    """Without comments and strings, as C and its descendants write them."""
+    return NOT_CODE.sub(" ", _text(source))
+
+
+def names_of(source: bytes, stem: str = DEFAULT_CLASS) -> tuple[str, str]:
+    """The source's file name and its main class. That of the stem wins if it can be run, as `Main` does in Judge0."""
+    package, public, current, runnable = "", None, stem, []
     depth, is_public = 0, False
-    for token in TOKEN.finditer(NOT_CODE.sub(" ", source[:SEARCHED_BYTES].decode(errors="replace"))):
+    for token in TOKEN.finditer(code_of(source)):
         if token["brace"]:
             depth += 1 if token["brace"] == "{" else -1
         elif token["main"] and depth <= 1:
             if depth == 0:  # a compact source file, whose class is named after the file
-                return f"{DEFAULT_CLASS}.java", DEFAULT_CLASS
+                return f"{stem}.java", stem
             runnable.append(current)
         elif depth == 0 and token["package"]:
             package = "".join(token["package"].split()) + "."
@@ -43,6 +60,24 @@ def names_of(source: bytes) -> tuple[str, str]:
         elif depth == 0 and token["type"]:
             current = token["type"]
             public, is_public = public or (current if is_public else None), False
-    preferred = [name for name in (DEFAULT_CLASS, public) if name and name in runnable]
-    main = [*preferred, *runnable, public or DEFAULT_CLASS][0]
-    return f"{public or DEFAULT_CLASS}.java", package + main
+    preferred = [name for name in (stem, public) if name and name in runnable]
+    main = [*preferred, *runnable, public or stem][0]
+    return f"{public or stem}.java", package + main
+
+
+def kotlin_class(source: bytes, stem: str) -> str:
+    """A `main` outside any class is in one that is named after its file."""
+    named = JVM_NAME.search(_text(source))
+    plain = re.sub(r"^(?=\d)|\W", "_", stem)
+    of_file = named[1] if named else f"{plain[:1].upper() if plain[:1].isascii() else plain[:1]}{plain[1:]}Kt"
+    package, current, depth, runnable = "", of_file, 0, []
+    for token in KOTLIN_TOKEN.finditer(code_of(source).replace("`", "")):
+        if token["brace"]:
+            depth += 1 if token["brace"] == "{" else -1
+        elif token["main"]:
+            runnable.append(current if depth else of_file)
+        elif depth == 0 and token["package"]:
+            package = token["package"] + "."
+        elif depth == 0:
+            current = token["type"]
+    return package + (runnable[0] if runnable and of_file not in runnable else of_file)

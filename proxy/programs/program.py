@@ -27,6 +27,12 @@ class Program(msgspec.Struct, frozen=True):
     run: tuple[str, ...]
     options: tuple[str, ...] = ()
     names: dict[str, str] = {}
+    words: dict[str, tuple[str, ...]] = {}
+    """What stands for a word of its commands, such as all its sources for `main.cpp`."""
+    own: dict[str, str] = {}
+    """The paths of the submission's code, each with the name that it came under. Empty for a source by itself."""
+    authors_alone: "Program | None" = None
+    """Compiles the author's sources, without the submission."""
 
 
 @lru_cache(1024)
@@ -95,6 +101,7 @@ def _task(program: Program, command: Sequence[str], limits: Limits, slots: Mappi
     def fill(text: str) -> str:
         return PLACEHOLDER.sub(lambda match: str(values.get(match[1]) or program.names[match[1]]), text)
 
+    slots = {**program.words, **slots}
     argv = [word for template in command for word in (slots[template] if template in slots else [fill(template)])]
     return Task(argv=tuple(argv), limits=limits, env={name: fill(text) for name, text in program.language.env.items()})
 
