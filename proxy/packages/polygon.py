@@ -67,17 +67,12 @@ def _check_supported(problem: Element, judging: Element) -> None:
             raise InputError(f"{resource.get('path', '')[:200]!r} is built with solutions: graders are not supported")
 
 
-def _test_file(top: Entry, testset: Element, side: str, number: int) -> Entry:
+def _test_path(testset: Element, side: str, number: int) -> str:
     pattern = (_part(testset, f"{side}-path-pattern").text or "").strip()[:200]
     path, count = NUMBER_IN_PATTERN.subn(lambda match: f"{number:{match[1] or ''}d}", pattern)
     if count != 1:
         raise InputError(f"`{side}-path-pattern` in {XML!r} should have one number in it, as tests/%02d has")
-    if not top.find(path):
-        raise InputError(
-            f"{path!r} is missing. Polygon's standard packages lack their answers and generated tests, and are not "
-            "supported: download the full package, for Linux or Windows."
-        )
-    return top.file(path)
+    return path
 
 
 def _cases(top: Entry, testset: Element) -> list[Case[Entry]]:
@@ -85,10 +80,15 @@ def _cases(top: Entry, testset: Element) -> list[Case[Entry]]:
     check_count(tests)
     if not tests or testset.findtext("test-count", str(len(tests))).strip() != str(len(tests)):
         raise InputError(f"{XML!r} lists no tests, or not as many as its `test-count`")
+    if not top.find(first := _test_path(testset, "answer", 1)):
+        raise InputError(
+            f"{first!r} is missing. Polygon's standard packages lack their answers and generated tests, and are not "
+            "supported: download the full package, for Linux or Windows."
+        )
     return [
         Case(
-            stdin=(stdin := _test_file(top, testset, "input", number)),
-            expected=_test_file(top, testset, "answer", number),
+            stdin=(stdin := top.file(_test_path(testset, "input", number))),
+            expected=top.file(_test_path(testset, "answer", number)),
             public=test.get("sample") == "true",
             name=stdin.path,
             group=test.get("group") or UNGROUPED,

@@ -34,13 +34,24 @@ BY_SUFFIX = {
     ".py2": ("python2",),
 }
 """Where several of our languages have a suffix, or none does."""
-PYTHON_2 = re.compile(rb"\A#![^\n]{0,200}(python2|pypy2)")
+VERSION = re.compile(rb"#!.{0,200}?(?:python|pypy)([23])")
+PRINT_STATEMENT = re.compile(rb"^[ \t]*print +[\w\"']", re.MULTILINE)
+RAW_INPUT = re.compile(rb"^[^#\n]*\braw_input\(", re.MULTILINE)
 PROLOG = re.compile(rb"\A(?!#![^\n]{0,200}perl).*?(^|[\w)] ?):-\s", re.DOTALL | re.MULTILINE)
+
+
+def _is_python_2(source: bytes) -> bool:
+    """Older packages took it for granted, and so do not say it."""
+    if version := VERSION.match(source):
+        return version[1] == b"2"
+    if re.search(rb"raw_input ?=|def raw_input", source):
+        return False
+    return bool(RAW_INPUT.search(source) or (b"print(" not in source and PRINT_STATEMENT.search(source)))
 
 
 def _of_file(path: str, content: bytes, names: Names) -> tuple[str, ...]:
     suffix = PurePosixPath(path).suffix
-    if suffix == ".py" and PYTHON_2.match(content):
+    if suffix == ".py" and _is_python_2(content):
         return ("python2",)
     if suffix == ".pl" and PROLOG.match(content):
         return ("prolog",)

@@ -130,7 +130,7 @@ class Entry:
 
     def _child(self, folder: _Folder, name: str) -> "Entry":
         path = f"{self.path}/{name}".removeprefix("/")
-        self._tree.visit(path)
+        self._tree.visit(path, 1 + len(self._above) // 4)
         if len(self._above) > MAX_DEPTH or len(path) > MAX_PATH_BYTES:
             raise InputError(f"{path[:200]!r} is too many folders deep")
         return Entry(path, self._tree.node(folder, name), self._tree, (*self._above, folder))
@@ -167,15 +167,15 @@ class Entry:
         names = (name for name in sorted(folder.nodes) if not name.startswith(".") and name.lower() not in LITTER)
         return [self._child(folder, name) for name in names]
 
+    def _walk(self) -> "Iterator[Entry]":
+        for child in self.children():
+            yield from child._walk() if child.is_folder else [child]
+
     def files(self) -> "dict[str, Entry]":
         """At any depth, by their paths from here. A file gives itself."""
         if not self.is_folder:
             return {self.name: self}
-        return {
-            f"{child.name}/{path}" if child.is_folder else path: file
-            for child in self.children()
-            for path, file in child.files().items()
-        }
+        return {file.path.removeprefix(self.path).removeprefix("/"): file for file in self._walk()}
 
     def pieces(self) -> Iterator[bytes]:
         return self._tree.members.pieces(self.member, self.path)

@@ -38,12 +38,13 @@ def _solution(
 ) -> Solution:
     files = {path: description.read(file, MAX_SOURCE_BYTES) for path, file in entry.files().items()}
     filed_under = folder
-    if not expected:
-        if not (said := domjudge.expected_of(folder, files.values())):
-            raise InputError(f"{folder!r} is not a folder that says what it should get")
+    leaves_it_open = not expected or expected is expectations.BY_FOLDER["rejected"]
+    if leaves_it_open and (said := domjudge.expected_of(folder, files.values())):
         filed_under, verdicts = said
         required = NOTHING if Verdict.ACCEPTED in verdicts else verdicts
         expected = Expected(verdicts - {Verdict.ACCEPTED}, required, sets_time_limit=False)
+    if not expected:
+        raise InputError(f"{folder!r} is not a folder that says what it should get")
     usually_sets = not expected.permitted if description.is_legacy else Verdict.TIME_LIMIT not in expected.permitted
     keys = (
         languages.keys_of(expected.language, upload.names)
