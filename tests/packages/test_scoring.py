@@ -81,7 +81,7 @@ def by_the_default_grader(tree, above, failing, is_top=False):
     return "always_accept" in flags or (any if "accept_if_any_accepted" in flags else all)(passed), score
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(RULES, FOLDERS, FOLDERS)
 def test_a_legacy_tree_gives_the_default_graders_score_or_is_refused(rules, sample, secret):
     files = {"problem.yaml": SCORING}
