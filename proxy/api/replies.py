@@ -13,6 +13,7 @@ from contracts.errors import (
 )
 from proxy.api.encoding import ENCODER
 from proxy.jobs.drain import ShuttingDownError
+from proxy.store.blobs import BlobGoneError
 from proxy.store.files import StoreFullError
 
 RETRY_AFTER = {"Retry-After": "1"}
@@ -25,6 +26,7 @@ STATUS_AND_CODE = {
     CapacityError: (503, "capacity_exhausted"),
     QueueFullError: (503, "queue_full"),
     ShuttingDownError: (503, "shutting_down"),
+    BlobGoneError: (503, "store_unavailable"),
     StoreFullError: (507, "store_full"),
 }
 

@@ -11,6 +11,9 @@ from proxy.store.jobs import Ending
 class Kind(Protocol):
     """`work` is what was asked for, in the kind's own encoding."""
 
+    is_long: bool
+    """Whether a job runs many plans, between which others should get their turns."""
+
     async def perform(self, work: bytes, execution: Execution, hold: Hold | None) -> Ending:
         """Sets the execution's verdict. `hold` is shared with the jobs of its batch that have the same program."""
 

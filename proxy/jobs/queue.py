@@ -57,7 +57,7 @@ class Queue:
         self._on_finished = on_finished
         self._holds = Holds(share.total)
         self._waiters: dict[str, asyncio.Future[Told]] = {}
-        self._begun: dict[asyncio.Task[None], str] = {}
+        self._begun: dict[asyncio.Task[None], Job] = {}
         self._spare: deque[Entry] = deque()
         self._stopping = False
 
@@ -144,7 +144,7 @@ class Queue:
     def _begin(self, entry: Entry, ticket: Ticket) -> None:
         if not self._stopping:
             task = asyncio.create_task(self._see_through(entry, ticket), context=contextvars.Context())
-            self._begun[task] = entry.job.id
+            self._begun[task] = entry.job
             task.add_done_callback(self._ended)
 
     def _ended(self, task: asyncio.Task[None]) -> None:
@@ -174,7 +174,7 @@ class Queue:
             await execution.take_slots()
             try:
                 async with self._claimed(entry):
-                    performed = await self._perform(entry, execution)
+                    performed = await self._patiently(entry, partial(self._perform, entry, execution))
                     if len(performed.result) <= KEPT_BYTES and not self._store.database.write_failed:
                         door.close()  # the next job need not wait for the disk
                     ending = await self._finish(entry, performed)
@@ -194,7 +194,7 @@ class Queue:
     async def _perform(self, entry: Entry, execution: Execution) -> Ending:
         if entry.attempt > MAX_ATTEMPTS:
             raise SandboxUnavailableError(f"Its worker stopped in each of {MAX_ATTEMPTS} attempts")
-        if not (work := entry.work or await self._patiently(entry, partial(self._store.work_of, entry.job.id))):
+        if not (work := entry.work or await self._store.work_of(entry.job.id)):
             return self._kinds[entry.job.kind].failed(entry.job, GONE)
         with self._holds.of(entry.batch) if entry.shares_a_compile else nullcontext(None) as hold:
             return await self._kinds[entry.job.kind].perform(work, execution, hold)
@@ -204,7 +204,7 @@ class Queue:
         return ending if await self._patiently(entry, partial(self._store.finish, entry, ending)) else None
 
     async def _patiently(self, entry: Entry, step: Callable[[], Awaitable[T]]) -> T:
-        """With a full disk, a job waits here until there is room."""
+        """With a full disk or no database, a job waits here until the store is back."""
         while True:
             try:
                 return await step()

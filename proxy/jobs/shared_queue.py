@@ -10,6 +10,7 @@ import structlog
 
 from contracts.errors import StoreUnavailableError
 from proxy.jobs.queue import GONE, MAX_ATTEMPTS, Queue
+from proxy.jobs.scheduler import MOST_BEGUN_PER_SLOT
 from proxy.jobs.watchers import RECHECK_SECONDS
 from proxy.languages.catalogue import Catalogue
 from proxy.store.jobs import Ending, Entry, New
@@ -17,6 +18,8 @@ from proxy.store.roster import BEAT_SECONDS, Roster, Versions, Workforce
 from proxy.store.shared_jobs import SharedJobStore
 
 log = structlog.get_logger()
+
+EXTRA_CLAIM_SECONDS = 0.5
 
 
 async def _despite_outages(duty: Callable[[], Awaitable[None]]) -> None:
@@ -41,7 +44,7 @@ class SharedQueue(Queue):
         self._images: Versions = {}
         self._claiming = True
         self._worth_a_look = asyncio.Event()
-        self._next_beat = self._counted_at = 0.0
+        self._next_beat = self._next_extra = self._counted_at = 0.0
         self._counting = asyncio.Lock()
 
     async def __aenter__(self) -> "SharedQueue":
@@ -120,17 +123,31 @@ class SharedQueue(Queue):
 
     async def _work(self) -> None:
         """Beats and claims take turns, so a beat knows of every job that this process has claimed."""
+        has_long_jobs = any(self._kinds[job.kind].is_long for job in self._begun.values())
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._next_beat - time.monotonic()):
+            wake_at = min(self._next_beat, self._next_extra) if has_long_jobs else self._next_beat
+            async with asyncio.timeout(wake_at - time.monotonic()):
                 await self._worth_a_look.wait()
         self._worth_a_look.clear()
         if time.monotonic() >= self._next_beat:
             await self._beat()
-        has_room = self._claiming and len(self._begun) < self._share.total
-        if has_room and (entry := await self._store.claim_next(self._images)):
+        if entry := await self._claim(has_long_jobs):
             self._worth_a_look.set()
             if entry.image or entry.attempt > MAX_ATTEMPTS or await self._can_run(entry):
                 self._line_up([entry])
+
+    async def _claim(self, has_long_jobs: bool) -> Entry | None:
+        """Long jobs would keep everyone else waiting. So beside them, now and then, an owner who has none here gets
+        to begin one. A process that has a free slot is quicker to claim it."""
+        begun, slots = len(self._begun), self._share.total
+        if begun >= slots and not (has_long_jobs and time.monotonic() >= self._next_extra):
+            return None
+        self._next_extra = time.monotonic() + EXTRA_CLAIM_SECONDS
+        if not self._claiming or begun >= slots * MOST_BEGUN_PER_SLOT:
+            return None
+        if begun < slots:
+            return await self._store.claim_next(self._images)
+        return await self._store.claim_beside(self._images, self._begun.values())
 
     async def _can_run(self, entry: Entry) -> bool:
         """For a job whose image shows only in its files. If that is not here, the job is left to those that have it."""
@@ -142,5 +159,5 @@ class SharedQueue(Queue):
     async def _beat(self) -> None:
         self._images = self._catalogue.versions_here() if self._share.total else {}
         self._catalogue.elsewhere = (await self.workforce()).images
-        self._callbacks.owe(*await self._store.take_over(running=[*self._begun.values()]))
+        self._callbacks.owe(*await self._store.take_over(running=[job.id for job in self._begun.values()]))
         self._next_beat = time.monotonic() + BEAT_SECONDS

@@ -74,6 +74,8 @@ class Judge:
 class Submissions(Judge):
     """The kind of stored job."""
 
+    is_long = False
+
     def __init__(
         self, catalogue: Catalogue, settings: Settings, store: SubmissionStore, workspaces: Workspaces
     ) -> None:

@@ -25,6 +25,7 @@ from proxy.jobs.watchers import Watchers
 from proxy.problems import reports
 from proxy.problems.kinds import Reports
 from proxy.problems.library import Library, Revision
+from proxy.store.blobs import BlobGoneError
 from proxy.store.gradings import Due, GradingStore, Marks
 from proxy.store.jobs import Ending, Entry, New
 
@@ -38,6 +39,8 @@ PROBLEM_AT_FAULT = "The problem cannot be graded as it is stored. Its author can
 
 class Grader:
     """The kind of stored job. Its `request` and its work are the submission's id."""
+
+    is_long = True
 
     def __init__(self, bench: Bench, library: Library, store: GradingStore, watchers: Watchers) -> None:
         self._bench = bench
@@ -86,7 +89,7 @@ class Grader:
         structlog.contextvars.bind_contextvars(problem=due.problem, submission=due.token)
         try:
             students, authors = await self._graded(due, execution)
-        except InputError as error:  # it may quote the problem
+        except (InputError, BlobGoneError) as error:  # it may quote the problem
             log.error("problem_at_fault", cause=str(error)[: reports.MESSAGE_LENGTH])
             execution.verdict = Verdict.JUDGE_ERROR
             return self._fault(job, PROBLEM_AT_FAULT, str(error))

@@ -56,7 +56,9 @@ class Service:
         self.workspaces = Workspaces(database, name, settings.store.kept_workspaces_max_bytes)
         self.store_health = StoreHealth(database)
         self.processes = Processes(settings.faber.max_concurrency)
-        self.bench = Bench(settings, self.catalogue, self.processes, partial(blobs.read_pieces, database))
+        self.bench = Bench(
+            settings, self.catalogue, self.processes, partial(blobs.read_pieces, database, patiently=True)
+        )
         self.judge = Submissions(self.catalogue, settings, self.submissions, self.workspaces)
         self.revisions = RevisionStore(database, name)
         self.library = Library(database)

@@ -4,6 +4,7 @@ A blob lives while a column that schema.py marks with REFERS_TO_BLOB has its has
 delete it with `delete_referring`. A blob with no hash is a draft until its time is up, and then waste.
 """
 
+import asyncio
 import hashlib
 import secrets
 import time
@@ -37,6 +38,9 @@ UNNAMED = blobs.c.hash.is_(None)
 
 class BlobGoneError(Exception):
     """It was freed before it had been read to its end."""
+
+    def __init__(self) -> None:
+        super().__init__("The data was deleted while it was being read")
 
 
 class Content(NamedTuple):
@@ -138,7 +142,8 @@ async def put(database: Database, content: Content, refer: Work[T]) -> T:
                     await free(database)
 
 
-async def read_pieces(database: Database, blob_hash: str) -> AsyncIterator[bytes]:
+async def read_pieces(database: Database, blob_hash: str, patiently: bool = False) -> AsyncIterator[bytes]:
+    """A patient reader waits out a database that is down."""
     query = sa.select(blobs.c.size, pieces.c.content).join(pieces, pieces.c.blob == blobs.c.id)
 
     def piece(number: int, connection: Connection) -> sa.Row[int, bytes] | None:
@@ -146,7 +151,14 @@ async def read_pieces(database: Database, blob_hash: str) -> AsyncIterator[bytes
 
     number, size = 0, 1
     while number * PIECE_BYTES < size:
-        if not (found := await database.read(partial(piece, number))):
+        try:
+            found = await database.read(partial(piece, number))
+        except StoreUnavailableError:
+            if not patiently:
+                raise
+            await asyncio.sleep(1)
+            continue
+        if not found:
             raise BlobGoneError
         number, size = number + 1, found.size
         yield found.content

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Sequence
 
 import psycopg
 import sqlalchemy as sa
@@ -88,6 +88,8 @@ class SharedJobStore(JobStore):
         due = waiting.with_only_columns(sa.func.min(row.turn)).correlate(None).scalar_subquery()
         self._claim_by_age = claim(waiting.where(UNFINISHED).order_by(row.id), turn=due)
         self._claim_spare = claim(queued.where(~HAS_A_TURN).order_by(row.turn, row.tier, row.id))
+        others = sa.tuple_(row.owner_key, row.owner_user, row.lane).not_in(sa.bindparam("begun", expanding=True))
+        self._claim_beside = claim(waiting.where(others).order_by(row.turn, row.tier, row.id))
         self._claims = 0
 
     def add(self, news: Sequence[New]) -> asyncio.Future[None]:
@@ -126,6 +128,12 @@ class SharedJobStore(JobStore):
             )
         )
         self._claims += bool(found)
+        return entry_of(found, found.attempts) if found else None
+
+    async def claim_beside(self, images: Collection[str], begun: Iterable[Job]) -> Entry | None:
+        """The next job that does not wait in the same lane of the same owner as one of these."""
+        values = {"images": ["", *images], "begun": [(*job.owner, job.lane.value) for job in begun]}
+        found = await self.database.write(lambda connection: connection.execute(self._claim_beside, values).first())
         return entry_of(found, found.attempts) if found else None
 
     async def leave_to(self, image: str, entry: Entry) -> None:

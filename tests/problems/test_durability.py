@@ -12,9 +12,9 @@ import pytest
 
 from tests.problems.client import doubling, stored, zip_of
 from tests.support.faber import metrics
-from tests.support.judge0 import PATIENT, PROCESSING, code, listening, submit, until
+from tests.support.judge0 import PATIENT, PROCESSING, code, listening, run, submit, until
 from tests.support.server import JUDGEPORT, eventually
-from tests.support.store import blob_bytes, sql
+from tests.support.store import blob_bytes, sql, until_health_is
 
 
 def echoing(answer, **fields):
@@ -95,6 +95,31 @@ async def test_a_worker_grades_what_a_server_took_and_another_can_follow_it(serv
     states = [(name, (await made.read(submission))["state"]) async for _, name, _ in made.events(submission)]
     assert states == [("compile", "running"), ("case", "running"), ("case", "done"), ("end", "done")]
     assert (graded_in(server), graded_in(worker)) == ([], [submission["id"]])
+
+
+@pytest.mark.all
+async def test_one_users_long_gradings_hold_up_nobody_else(serve_on_each):
+    server = await serve_on_each(COUNT=1, SHUTDOWN_TIMEOUT_MS=0)
+    long = await stored(server, {"kind": "stdio", "cases": [{"expected": ""}] * 1000})
+    first, *_ = [await long.submit("sleep 0.2", language="bash", user="a") for _ in range(12)]
+    await long.until(first, lambda reply: reply["cases"])
+    assert (await (await stored(server)).grade(user="b"))["verdict"] == "accepted"
+    assert (await run(server, code("echo hi")))["stdout"] == "hi\n"
+    assert (await long.read(first))["state"] == "running"
+
+
+@pytest.mark.all
+async def test_a_database_that_is_down_for_a_while_costs_no_mark(serve, postgresql):
+    server = await serve(DATABASE_URL=postgresql.new_database())
+    cases = [{"stdin": f"{n}\n" * 5000, "expected": f"{n} \n" * 5000} for n in range(8)]
+    made = await stored(server, {"kind": "stdio", "cases": cases})
+    submission = await made.submit("sleep 0.5; cat", language="bash")
+    await made.until(submission, lambda reply: reply["cases"])
+    await asyncio.to_thread(postgresql.crash)
+    await asyncio.sleep(2)
+    await asyncio.to_thread(postgresql.start)
+    await until_health_is(server, 200)
+    assert (await made.until(submission))["score"] == 1
 
 
 @pytest.mark.all

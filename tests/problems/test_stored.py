@@ -204,7 +204,7 @@ async def test_verify_names_each_surprise(server):
     assert (reply["ok"], [each["ok"] for each in reply["solutions"]]) == (False, [True, True, False, False, False])
     assert [each["message"] for each in reply["solutions"]][2:] == [
         "No case gets time_limit",
-        "Case four gets runtime_error: The program exited with code 3",
+        "Case four gets runtime_error: The program exited with code 3, and not with 0.",
         "Case four gets wrong_answer: Line 1: expected '8', got '0'",
     ]
     assert (reply["solutions"][4]["slowest_case"], reply["solutions"][4]["cpu_limit_ms"]) == ("3", 300)
