@@ -2,8 +2,8 @@
 
 import asyncio
 import hashlib
-import itertools
 import math
+import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -18,6 +18,7 @@ QUICK_HASH_BYTES = 256 * KIB
 ENTRY_BYTES = 4096
 """A container holds a file in whole pages."""
 MOST_REMEMBERED = 10_000
+STALE_SECONDS = 600
 
 Write = Callable[[bytes], Awaitable[object]]
 
@@ -65,20 +66,22 @@ class DataUse:
 
 
 class _Entry:
-    def __init__(self, number: int, size_bytes: int, stays: bool) -> None:
+    def __init__(self, number: int, size_bytes: int, stays: bool, used_at: float) -> None:
         self.number = number
         self.size_bytes = size_bytes
         self.stays = stays
         """Or else it goes with its last user."""
-        self.users = self.used_at = 0
+        self.users = 0
+        self.used_at = self.used_before_at = used_at
         self.settled = asyncio.Event()
 
 
 class DataCache:
     """What one container holds: up to `max_bytes` that stays, and beside it what is in use and found no room.
 
-    The least recently used goes first, but data that comes back evicts nothing that was used while it was away.
-    Otherwise a problem that is a little larger than the bound would have each case evicted just before its turn.
+    The least recently used goes first. That alone would evict each case of a problem that is larger than the bound
+    just before its turn. So data that comes back evicts only what is stale, or has gone unused through its own last
+    two uses. One would not do, as a checker uses an input just after the submission has.
     """
 
     def __init__(self, max_bytes: int, numbers: Iterator[int], drop: Callable[[int], None]) -> None:
@@ -86,10 +89,9 @@ class DataCache:
         self._room_bytes = max_bytes
         self._numbers = numbers
         self._drop = drop
-        self._clock = itertools.count()
         self._entries: OrderedDict[Stored, _Entry] = OrderedDict()
-        self._gone: OrderedDict[Stored, int] = OrderedDict()
-        """When each was last used."""
+        self._gone: OrderedDict[Stored, tuple[float, float]] = OrderedDict()
+        """The times of each one's last two uses."""
 
     async def use(self, stored: Stored, send: Callable[[int], Awaitable[None]], until: ExitStack) -> int:
         """Returns its number in the container. If another's transfer of it fails, this caller makes its own."""
@@ -111,8 +113,9 @@ class DataCache:
 
     def _add(self, stored: Stored) -> _Entry:
         size_bytes = stored.size + ENTRY_BYTES
-        stays = self._make_room(size_bytes, self._gone.pop(stored, math.inf))
-        entry = self._entries[stored] = _Entry(next(self._numbers), size_bytes, stays)
+        used_before_at, used_at = self._gone.pop(stored, (math.inf, -math.inf))
+        stays = self._make_room(size_bytes, max(used_before_at, time.monotonic() - STALE_SECONDS))
+        entry = self._entries[stored] = _Entry(next(self._numbers), size_bytes, stays, used_at)
         self.held_bytes += size_bytes
         self._room_bytes -= size_bytes if stays else 0
         return entry
@@ -134,7 +137,7 @@ class DataCache:
 
     def _pin(self, stored: Stored, entry: _Entry, until: ExitStack) -> None:
         entry.users += 1
-        entry.used_at = next(self._clock)
+        entry.used_before_at, entry.used_at = entry.used_at, time.monotonic()
         self._entries.move_to_end(stored)
         until.callback(self._unpin, stored, entry)
 
@@ -151,7 +154,7 @@ class DataCache:
     def _remove(self, stored: Stored, entry: _Entry) -> None:
         if self._entries.get(stored) is entry:
             self._unlist(stored)
-            self._gone[stored] = entry.used_at
+            self._gone[stored] = entry.used_before_at, entry.used_at
             if len(self._gone) > MOST_REMEMBERED:
                 self._gone.popitem(last=False)
         self.held_bytes -= entry.size_bytes

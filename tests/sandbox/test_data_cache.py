@@ -45,9 +45,22 @@ async def test_a_problem_that_is_larger_than_the_bound_is_sent_only_its_excess_a
     assert [await container.use("abcdef") for _ in range(4)] == ["abcdef", "ab", "ab", "ab"]
 
 
+async def test_a_checkers_use_of_an_input_evicts_none_of_the_later_cases():
+    container = Container(4)
+    assert [await container.use("aabbccddeeff") for _ in range(3)] == ["abcdef", "aabb", "aabb"]
+
+
 async def test_a_problem_that_comes_back_to_stay_gets_its_place_again():
     container = Container(2)
-    assert [await container.use(letters) for letters in ("ab", "xy", "ab", "ab", "ab")] == ["ab", "xy", "ab", "ab", ""]
+    await container.use("abxy")
+    assert [await container.use("ab") for _ in range(4)] == ["ab", "ab", "ab", ""]
+
+
+async def test_stale_data_makes_way_at_once(monkeypatch):
+    container = Container(2)
+    await container.use("abxy")
+    monkeypatch.setattr("proxy.sandbox.data.STALE_SECONDS", 0)
+    assert [await container.use("ab") for _ in range(2)] == ["ab", ""]
 
 
 async def test_data_in_use_is_not_evicted_and_what_found_no_room_goes_with_its_last_user():
