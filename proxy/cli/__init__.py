@@ -11,13 +11,14 @@ from proxy.cli.db import db
 from proxy.cli.doctor import doctor
 from proxy.cli.images import images
 from proxy.cli.load import load
+from proxy.cli.problem import problem
 from proxy.cli.run import run
 from proxy.cli.serve import serve
 from proxy.cli.worker import worker
 
 
 @click.group(
-    commands=[serve, run, worker, doctor, images, backup, restore, db, load],
+    commands=[serve, run, problem, worker, doctor, images, backup, restore, db, load],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="judgeport")

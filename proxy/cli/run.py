@@ -1,18 +1,14 @@
 """`judgeport run`."""
 
-import signal
 from pathlib import Path
 from typing import Any
 
 import click
 
-from contracts.errors import InputError, SetupError
 from contracts.judge0 import Status
 from contracts.plan import KIB
-from proxy.cli import options
+from proxy.cli import options, terminal
 from proxy.settings.kinds import size_bytes
-
-NOT_ACCEPTED, NO_VERDICT, INTERRUPTED = 1, 2, 130
 
 
 def _seconds(text: str) -> float:
@@ -47,14 +43,7 @@ def run(**asked: Any) -> None:
     """
     from proxy.cli.run_file import run_file  # here, so that no other command loads it
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that it cleans up too
-    try:
+    with terminal.ending_plainly():
         statuses = {result.status for result in run_file(**asked)}
-    except (InputError, SetupError, click.ClickException) as error:
-        click.echo(f"Error: {error}", err=True)
-        raise SystemExit(NO_VERDICT) from None
-    except KeyboardInterrupt:
-        raise SystemExit(INTERRUPTED) from None
     if statuses != {Status.ACCEPTED}:
-        raise SystemExit(NO_VERDICT if Status.INTERNAL_ERROR in statuses else NOT_ACCEPTED)
+        raise SystemExit(terminal.NO_VERDICT if Status.INTERNAL_ERROR in statuses else terminal.NOT_ACCEPTED)

@@ -12,10 +12,12 @@ import uvloop
 from rich.console import Console
 from rich.text import Text
 
-from contracts.errors import SandboxUnavailableError, SetupError, StoreUnavailableError
+from contracts.errors import InputError, SandboxUnavailableError, SetupError, StoreUnavailableError
+from proxy.clients.text import printable, printable_lines
 
 T = TypeVar("T")
 LOG_EVERY_SECONDS = 5
+NOT_ACCEPTED, NO_VERDICT, INTERRUPTED = 1, 2, 130
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
@@ -23,6 +25,20 @@ def run(work: Coroutine[Any, Any, T]) -> T:
         return uvloop.run(work)
     except (SetupError, SandboxUnavailableError, StoreUnavailableError) as error:
         raise click.ClickException(str(error)) from error
+
+
+@contextmanager
+def ending_plainly() -> Iterator[None]:
+    """For a command whose status 1 is a verdict, so that an error needs another."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that it cleans up too
+    try:
+        yield
+    except (InputError, SetupError, click.ClickException) as error:
+        click.echo(f"Error: {printable_lines(str(error))}", err=True)
+        raise SystemExit(NO_VERDICT) from None
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None
 
 
 def stop_signal() -> asyncio.Event:
@@ -44,7 +60,7 @@ def progress(title: str) -> Iterator[Callable[[str], None]]:
         def show(line: str) -> None:
             nonlocal logged
             now = time.monotonic()
-            text = f"{title} ({now - started:.0f} s): {line}"
+            text = f"{title} ({now - started:.0f} s): {printable(line)}"
             status.update(Text(text, no_wrap=True, overflow="ellipsis"))
             if not console.is_terminal and now - logged >= LOG_EVERY_SECONDS:
                 logged = now

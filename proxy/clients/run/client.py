@@ -1,6 +1,7 @@
 """A program's cases as submissions, and what came of each."""
 
 from collections.abc import Callable, Sequence
+from io import BytesIO
 
 import aiohttp
 import msgspec
@@ -10,6 +11,7 @@ from contracts.errors import InputError, SetupError
 from contracts.judge0 import Result, Status
 from contracts.languages import Language
 from contracts.plan import KIB
+from proxy.clients.retries import answer_to
 from proxy.clients.run.files import Case
 from proxy.concurrency.together import together
 from proxy.settings.judge0 import Judge0Settings
@@ -64,7 +66,9 @@ def _refusal(status: int, body: bytes) -> Exception:
     return SetupError(f"The server answered {status}: {errors.get('error') or body[:200]!r}")
 
 
-async def _submit(http: aiohttp.ClientSession, url: str, trial: Trial, case: Case) -> Result:
+async def _submit(
+    http: aiohttp.ClientSession, url: str, trial: Trial, case: Case, show: Callable[[str], None]
+) -> Result:
     if not (ids := trial.language.ids or trial.language.extra_ids):
         raise InputError(f"{trial.language.key}.toml needs `ids`, as submissions name their language by an id")
     submission = {
@@ -77,12 +81,14 @@ async def _submit(http: aiohttp.ClientSession, url: str, trial: Trial, case: Cas
         "max_file_size": trial.output_kb,
     }
     route = f"{url}/submissions" if trial.language.ids else f"{url}/extra/submissions"
-    data = aiohttp.BytesPayload(msgspec.json.encode(submission), content_type="application/json")
+    data, headers = msgspec.json.encode(submission), {"Content-Type": "application/json"}
     try:
-        async with http.post(route, params=QUERY, data=data, allow_redirects=False) as reply:
-            if reply.status != 201:
-                raise _refusal(reply.status, await reply.read())
-            fields = msgspec.structs.asdict(msgspec.json.decode(await reply.read(), type=_Reply, strict=False))
+        status, body = await answer_to(
+            lambda: http.post(route, params=QUERY, data=BytesIO(data), headers=headers, allow_redirects=False), show
+        )
+        if status != 201:
+            raise _refusal(status, body)
+        fields = msgspec.structs.asdict(msgspec.json.decode(body, type=_Reply, strict=False))
     except (aiohttp.ClientError, msgspec.DecodeError, ValueError) as error:  # the last for a bad URL or key
         raise SetupError(f"No result came from the server: {error}") from None
     message = (fields.pop("message") or b"").decode(errors="replace")
@@ -93,14 +99,14 @@ async def results_of(
     http: aiohttp.ClientSession, url: str, trial: Trial, progress: Callable[[str], None]
 ) -> list[Result]:
     """One for each case, or just the first if the program does not compile. The rest share that one's compile."""
-    results = {0: await _submit(http, url, trial, trial.cases[0])}
+    results = {0: await _submit(http, url, trial, trial.cases[0], progress)}
     if results[0].status is Status.COMPILATION_ERROR:
         return [results[0]]
     waiting = iter(range(1, len(trial.cases)))
 
     async def submit_in_turn() -> None:
         for index in waiting:
-            results[index] = await _submit(http, url, trial, trial.cases[index])
+            results[index] = await _submit(http, url, trial, trial.cases[index], progress)
             progress(f"{len(results)} of {len(trial.cases)} cases")
 
     await together(submit_in_turn() for _ in range(AT_ONCE))

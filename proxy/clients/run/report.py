@@ -5,7 +5,6 @@ import sys
 from collections.abc import Sequence
 
 import click
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -13,17 +12,9 @@ from contracts.judge0 import Result, Status
 from contracts.plan import KIB
 from proxy.answers import differences
 from proxy.clients.run.files import Case
+from proxy.clients.text import print_rows, printable, say
 
 MOST_NAMED = 20
-
-
-def _say(text: str, good: bool) -> None:
-    click.secho(text, fg="green" if good else "red", err=True)
-
-
-def _printable(text: str) -> Text:
-    """With no control characters, which could repaint the table."""
-    return Text("".join(each if each.isprintable() else repr(each)[1:-1] for each in text))
 
 
 def _time(result: Result) -> str:
@@ -65,7 +56,7 @@ def print_run(result: Result) -> None:
             written = content if os.path.sameopenfile(stream.fileno(), sys.stderr.fileno()) else written
     start = "\n" if written and not written.endswith(b"\n") else ""
     parts = (_verdict(result), _cause(result), _time(result), _memory(result))
-    _say(start + ", ".join(filter(None, parts)), result.status is Status.ACCEPTED)
+    say(start + ", ".join(filter(None, parts)), result.status is Status.ACCEPTED)
 
 
 def _note(case: Case, result: Result) -> str:
@@ -80,10 +71,9 @@ def print_table(cases: Sequence[Case], results: Sequence[Result]) -> None:
     table = Table("Case", Column("Verdict", no_wrap=True), *figures, "", box=None, pad_edge=False)
     for case, result in zip(cases, results, strict=True):
         verdict = Text(_verdict(result), "green" if result.status is Status.ACCEPTED else "red")
-        table.add_row(_printable(case.name), verdict, _time(result), _memory(result), _printable(_note(case, result)))
-    console = Console(width=None if sys.stdout.isatty() else 1000)  # in a file, a row stays one line
-    with console.capture() as shown:
-        console.print(table)
-    click.echo("\n".join(line.rstrip() for line in shown.get().splitlines()))
+        table.add_row(
+            Text(printable(case.name)), verdict, _time(result), _memory(result), Text(printable(_note(case, result)))
+        )
+    print_rows(table)
     passed = sum(result.status is Status.ACCEPTED for result in results)
-    _say(f"{passed} of {len(results)} accepted", passed == len(results))
+    say(f"{passed} of {len(results)} accepted", passed == len(results))
