@@ -1,17 +1,26 @@
-"""One job through Judge0's API or Faber's, using only what the originals have."""
+"""One job through Judge0's API or Faber's, using only what the originals have, or to a stored problem."""
 
 import asyncio
 import base64
+import json
+import math
+import secrets
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import aiohttp
 
+from contracts.errors import SetupError
 from proxy.clients.load.scenarios import Exercise
+from proxy.clients.retries import BUSY, PATIENCE_SECONDS, answer_to
 
 POLL_SECONDS = 0.1
+DEADLINE_POLL_SECONDS = 2
+"""With hundreds waiting, polling any faster would be most of the load."""
 FABER_WIDTH = 8
-JUDGE0_IDS = {"python": 71, "cpp": 54, "java": 62}
-JUDGE0_STATUSES = {3: "accepted", 4: "wrong_answer", 5: "time_limit"}
+JUDGE0_IDS = {"python": 71, "cpp": 54, "java": 62, "c": 50, "javascript": 63}
+JUDGE0_STATUSES = {3: "accepted", 4: "wrong_answer", 5: "time_limit"} | dict.fromkeys(range(7, 13), "runtime_error")
 FABER_COMMANDS = {
     "python": ("script.py", None, "python3 script.py"),
     "cpp": ("main.cpp", "g++ -O2 -o main main.cpp", "./main"),
@@ -23,13 +32,22 @@ class RefusedError(Exception):
     """The server was too busy, and said so."""
 
 
-async def _call(http: aiohttp.ClientSession, method: str, url: str, **options: Any) -> Any:
-    async with http.request(method, url, allow_redirects=False, **options) as reply:
-        if reply.status in (429, 503):
-            raise RefusedError
-        if reply.status >= 300:
-            raise ValueError(f"HTTP {reply.status}: {(await reply.text(errors='replace'))[:120]}")
-        return await reply.json(content_type=None)
+async def _call(http: aiohttp.ClientSession, method: str, url: str, patient: bool = False, **options: Any) -> Any:
+    status, body = await answer_to(
+        lambda: http.request(method, url, allow_redirects=False, **options), patience_s=math.inf if patient else 0
+    )
+    if status in BUSY:
+        raise RefusedError
+    if status >= 300:
+        raise ValueError(f"HTTP {status}: {body.decode(errors='replace')[:200]}")
+    return json.loads(body or "null")
+
+
+def _pauses(job: Exercise) -> Iterator[float]:
+    seconds = POLL_SECONDS
+    while True:
+        yield seconds
+        seconds = min(2 * seconds, DEADLINE_POLL_SECONDS if job.user else POLL_SECONDS)
 
 
 def _encoded(text: str) -> str:
@@ -38,17 +56,23 @@ def _encoded(text: str) -> str:
 
 async def through_judge0(http: aiohttp.ClientSession, url: str, job: Exercise) -> list[str]:
     """The verdict of each case. An accepted one's output is checked here too."""
-    program = {"language_id": JUDGE0_IDS[job.language], "source_code": _encoded(job.source)}
+    program: dict[str, object] = {"language_id": JUDGE0_IDS[job.language], "source_code": _encoded(job.source)}
+    if job.limits:
+        cpu_ms, memory_bytes = job.limits
+        program |= {"cpu_time_limit": cpu_ms / 1000, "cpu_extra_time": 0, "memory_limit": memory_bytes // 1024}
+        program |= {"compiler_options": "-O2 -DONLINE_JUDGE"} if job.language in ("c", "cpp") else {}
     sent = [program | {"stdin": _encoded(case.stdin), "expected_output": _encoded(case.answer)} for case in job.cases]
     query = {"base64_encoded": "true", "fields": "status,stdout"}
     if len(sent) == 1:
         results = [await _call(http, "POST", f"{url}/submissions", params=query | {"wait": "true"}, json=sent[0])]
     else:
-        created = await _call(http, "POST", f"{url}/submissions/batch", params=query, json={"submissions": sent})
+        url, patient, pauses = f"{url}/submissions/batch", bool(job.user), _pauses(job)
+        whose = {"user": job.user} if job.user else {}
+        created = await _call(http, "POST", url, patient, params=query | whose, json={"submissions": sent})
         query["tokens"], results = ",".join(each["token"] for each in created), []
         while not results or any(each["status"]["id"] < 3 for each in results):
-            await asyncio.sleep(POLL_SECONDS)
-            results = (await _call(http, "GET", f"{url}/submissions/batch", params=query))["submissions"]
+            await asyncio.sleep(next(pauses))
+            results = (await _call(http, "GET", url, patient, params=query))["submissions"]
     verdicts = []
     for case, result in zip(job.cases, results, strict=True):
         verdict = JUDGE0_STATUSES.get(result["status"]["id"], result["status"]["description"])
@@ -77,3 +101,31 @@ async def through_faber(http: aiohttp.ClientSession, url: str, job: Exercise) ->
         else:
             verdicts.append("time_limit" if outcome == "timed_out" else f"{outcome}, {result.get('exit_code')}")
     return verdicts
+
+
+@asynccontextmanager
+async def stored(http: aiohttp.ClientSession, url: str, problem: dict[str, Any]) -> AsyncIterator[str]:
+    """The URL of a problem that is stored for the time of the block."""
+    url = f"{url}/problems/load-{secrets.token_hex(8)}"
+    try:
+        await _call(http, "PUT", url, json=problem)
+    except (aiohttp.ClientError, OSError, ValueError, RefusedError) as error:
+        raise SetupError(f"The problem was not stored: {str(error) or 'the server is busy'!r}") from None
+    try:
+        yield url
+    finally:
+        with suppress(aiohttp.ClientError, OSError, TimeoutError):  # a server that is gone shows in the report
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await answer_to(lambda: http.delete(url, allow_redirects=False))
+
+
+async def to_problem(http: aiohttp.ClientSession, url: str, job: Exercise) -> list[str]:
+    """The verdict of each case, if the submission's own is that of the first to fail."""
+    work, pauses = {"language": job.language, "source": job.source, "user": job.user}, _pauses(job)
+    reply = await _call(http, "POST", f"{url}/submissions", patient=True, json=work)
+    while reply["state"] != "done":
+        await asyncio.sleep(next(pauses))
+        reply = await _call(http, "GET", f"{url}/submissions/{reply['id']}", patient=True)
+    verdicts = [case["verdict"] for case in reply["cases"]]
+    first = next((verdict for verdict in verdicts if verdict != "accepted"), "accepted")
+    return verdicts if reply["verdict"] == first else [f"{reply['verdict']} for the whole"]

@@ -1,9 +1,10 @@
-"""Sending jobs for a bounded time, at a fixed concurrency or a fixed rate of arrival."""
+"""Sending jobs all at once, or for a bounded time at a fixed concurrency or a fixed rate of arrival."""
 
 import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable
+from itertools import zip_longest
 from typing import Literal
 
 import aiohttp
@@ -51,8 +52,8 @@ class Driver:
             return "failed", f"no answer in {self._timeout_s:g} s"
         except (aiohttp.ClientError, OSError, ValueError, LookupError, TypeError) as error:
             return "failed", f"{type(error).__name__}: {error}"[:200]
-        wrong = next((verdict for verdict in verdicts if verdict != job.verdict), None)
-        return ("wrong", f"{job.language}: {wrong}, not {job.verdict}") if wrong else ("right", "")
+        wrong = next((f"{got}, not {due}" for got, due in zip_longest(verdicts, job.verdicts) if got != due), None)
+        return ("wrong", f"{job.language}: {wrong}") if wrong else ("right", "")
 
     async def _one(self, due_s: float) -> Ending:
         self._under_way += 1
@@ -60,6 +61,9 @@ class Driver:
         self._under_way -= 1
         self.samples.append(Sample(due_s, self.elapsed_s() - due_s, ending, detail))
         return ending
+
+    async def at_once(self, jobs: int) -> None:
+        await asyncio.gather(*(self._one(0) for _ in range(jobs)))
 
     async def at_concurrency(self, clients: int, seconds: float) -> None:
         async def client() -> None:

@@ -2,11 +2,17 @@
 
 import random
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-Expectation = Literal["accepted", "wrong_answer", "time_limit"]
+Expectation = Literal["accepted", "wrong_answer", "time_limit", "runtime_error"]
+Language = Literal["python", "c", "cpp", "java", "javascript"]
+
+
+class Limits(NamedTuple):
+    cpu_ms: int
+    memory_bytes: int
 
 
 class Case(Struct, frozen=True):
@@ -15,11 +21,19 @@ class Case(Struct, frozen=True):
 
 
 class Exercise(Struct, frozen=True):
-    language: Literal["python", "cpp", "java"]
+    language: Language
     source: str
     cases: list[Case]
     verdict: Expectation = "accepted"
-    """What a correct server says of every case."""
+    """What a correct server says of every case, or `only` of those."""
+    only: tuple[int, ...] | None = None
+    user: str | None = None
+    limits: Limits | None = None
+    """Of a problem, which also compiles as contests do."""
+
+    @property
+    def verdicts(self) -> list[str]:
+        return [self.verdict if self.only is None or at in self.only else "accepted" for at in range(len(self.cases))]
 
 
 CPP = """#include <bits/stdc++.h>

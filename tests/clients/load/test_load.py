@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 from aiohttp import web
 
+from proxy.clients.load import course
 from proxy.clients.load.driver import Driver, Sample
 from proxy.clients.load.report import report_of
 from proxy.clients.load.scenarios import classroom, hello
@@ -80,3 +81,29 @@ def test_percentiles_are_of_right_answers_by_nearest_rank():
 def test_a_classroom_has_every_verdict_in_both_languages():
     chance = random.Random(1)
     assert len(Counter((job.language, job.verdict) for job in (classroom(chance) for _ in range(500)))) == 6
+
+
+@pytest.mark.all
+@pytest.mark.parametrize("way", [(), ("--api", "judge0")], ids=["stored", "judge0"])
+async def test_every_verdict_of_a_course_is_right_and_its_problem_goes(server, tmp_path, way):
+    status, printed, report = await load(tmp_path, server.url, "--scenario", "course", "--submissions", 6, *way)
+    assert (status, report["counts"]["right"], "6 at once from 2 users" in printed) == (0, 6, True), printed
+    assert not [each for each in (await server.call("GET", "/api/v1/problems"))["problems"] if "load-" in each["id"]]
+
+
+async def test_a_course_finds_out_a_server_that_accepts_everything(aiohttp_raw_server, tmp_path):
+    methods = []
+
+    async def answer(request):
+        methods.append(request.method)
+        return web.json_response({"state": "done", "verdict": "accepted", "cases": [{"verdict": "accepted"}] * 10})
+
+    url = (await aiohttp_raw_server(answer)).make_url("")
+    status, _, report = await load(tmp_path, url, "--scenario", "course")
+    assert (status, report["counts"]["right"], report["counts"]["wrong"]) == (1, 195, 105)
+    assert methods == ["PUT", *["POST"] * 300, "DELETE"]
+
+
+def test_a_course_has_distinct_sources_from_a_hundred_users():
+    jobs = course.submissions_of(course.cases_of(random.Random()), 300, random.Random())
+    assert (len({job.source for job in jobs}), len({job.user for job in jobs})) == (300, 100)
