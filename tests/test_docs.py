@@ -101,6 +101,25 @@ def test_no_request_or_reply_is_outside_an_example():
     assert talk <= in_examples
 
 
+def prose_of(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose_of(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_in(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
 def test_the_examples_of_settings_files_load(tmp_path):
     (config,) = (block.text for block in BLOCKS if block.kind == "toml" and "classes" in tomllib.loads(block.text))
     (env_file,) = (block.text for block in BLOCKS if block.text.startswith("# judgeport.env"))

@@ -23,8 +23,12 @@ def warn(text: str) -> None:
     click.secho(printable_lines(text), fg="yellow", err=True)
 
 
+def screen_width() -> int:
+    return Console().width if sys.stdout.isatty() else 10_000  # in a file, a row stays one line
+
+
 def print_rows(table: Table) -> None:
-    console = Console(width=None if sys.stdout.isatty() else 1000)  # in a file, a row stays one line
+    console = Console(width=screen_width())
     with console.capture() as shown:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in shown.get().splitlines()))

@@ -1,8 +1,10 @@
 """An upload and a verification, as a terminal shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import click
+from rich.console import JustifyMethod
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -10,7 +12,7 @@ from contracts.grading import CaseLimits, GroupReply
 from contracts.jobs import Verdict
 from contracts.plan import MIB
 from contracts.problems_wire import ProblemReply, SolutionReply, UploadReply
-from proxy.clients.text import print_rows, printable, printable_lines, say, warn
+from proxy.clients.text import print_rows, printable, printable_lines, say, screen_width, warn
 
 SHORT = {
     Verdict.ACCEPTED: "AC",
@@ -24,6 +26,7 @@ SHORT = {
     Verdict.JUDGE_ERROR: "JE",
     Verdict.SKIPPED: "-",
 }
+GAP = 2
 RESULTS = {True: Text("ok", "green"), False: Text("SURPRISE", "bold red"), None: Text("not run", "yellow")}
 
 
@@ -64,34 +67,73 @@ def _time(solution: SolutionReply) -> str:
     )
 
 
-def _table(problem: ProblemReply, solutions: Sequence[SolutionReply]) -> Table:
-    """A name that starts with the folder that it is filed under says that already."""
-    are_filed = all(each.name.startswith(f"{each.filed_under}/") for each in solutions)
-    texts = {
-        "Solution": [each.name for each in solutions],
-        "Filed under": [] if are_filed else [each.filed_under for each in solutions],
-        "Verdict": [SHORT[each.verdict] if each.verdict else "" for each in solutions],
-    }
-    columns = [
-        (Column(title, overflow="fold"), [Text(printable(text)) for text in cells])
-        for title, cells in texts.items()
-        if cells
+class _Column(NamedTuple):
+    title: str
+    cells: list[Text]
+    justify: JustifyMethod = "left"
+
+    @property
+    def width(self) -> int:
+        return max(cell.cell_len for cell in (Text(self.title), *self.cells))
+
+
+def _column(title: str, texts: Iterable[str], justify: JustifyMethod = "left") -> _Column:
+    return _Column(title, [Text(printable(text)) for text in texts], justify)
+
+
+def _short(name: str) -> str:
+    return name.removeprefix("secret/")
+
+
+def _parts(
+    problem: ProblemReply, solutions: Sequence[SolutionReply]
+) -> tuple[list[_Column], list[_Column], list[_Column]]:
+    """The columns before the groups, the groups, and those after them."""
+    before = [_column("Verdict", (SHORT[each.verdict] if each.verdict else "" for each in solutions))]
+    if not all(each.name.startswith(f"{each.filed_under}/") for each in solutions):
+        before.insert(0, _column("Filed under", (each.filed_under for each in solutions)))
+    by_name = [{group.name: group for group in each.groups} for each in solutions]
+    groups = [
+        _Column(printable(_short(group.name)), [_group(each.get(group.name)) for each in by_name])
+        for group in problem.groups
     ]
-    groups = [{group.name: group for group in each.groups} for each in solutions]
-    for name in (group.name for group in problem.groups):
-        title = Text(printable(name.removeprefix("secret/")))
-        columns.append((Column(title, overflow="fold"), [_group(each.get(name)) for each in groups]))
-    if problem.groups:
-        columns.append((Column("Points", justify="right"), [Text(_points(each.points)) for each in solutions]))
-    columns += [
-        (Column("Slowest", justify="right", no_wrap=True), [Text(_time(each)) for each in solutions]),
-        (Column("Case", overflow="fold"), [Text(printable(each.slowest_case or "")) for each in solutions]),
-        (Column("", no_wrap=True), [RESULTS[each.ok] for each in solutions]),
+    after = [
+        _column("Slowest", map(_time, solutions), "right"),
+        _column("Case", (_short(each.slowest_case or "") for each in solutions)),
+        _Column("", [RESULTS[each.ok] for each in solutions]),
     ]
-    table = Table(*(column for column, _ in columns), box=None, pad_edge=False)
-    for row in zip(*(cells for _, cells in columns), strict=True):
-        table.add_row(*row)
-    return table
+    if groups:
+        after.insert(0, _column("Points", (_points(each.points) for each in solutions), "right"))
+    return before, groups, after
+
+
+def _fitted(before: list[_Column], groups: list[_Column], after: list[_Column], room: int) -> list[list[_Column]]:
+    """Where one table would be too wide, the groups get as many of their own as they need."""
+
+    def fits(columns: list[_Column]) -> bool:
+        return sum(GAP + column.width for column in columns) <= room
+
+    if fits(whole := before + groups + after):
+        return [whole]
+    tables: list[list[_Column]] = []
+    for group in groups:
+        if not (tables and fits([*tables[-1], group])):
+            tables.append([])
+        tables[-1].append(group)
+    return [*tables, before + after]
+
+
+def _print_tables(problem: ProblemReply, solutions: Sequence[SolutionReply]) -> None:
+    names = _column("Solution", (each.name for each in solutions))
+    width = min(names.width, screen_width() // 2)
+    for number, columns in enumerate(_fitted(*_parts(problem, solutions), screen_width() - width)):
+        table = Table(Column(names.title, width=width, overflow="fold"), box=None, pad_edge=False)
+        for column in columns:
+            table.add_column(Text(column.title), justify=column.justify, no_wrap=column.title != "Case")
+        for row in zip(*(column.cells for column in (names, *columns)), strict=True):
+            table.add_row(*row)
+        click.echo(nl=number > 0)
+        print_rows(table)
 
 
 def print_verification(problem: ProblemReply, solutions: Sequence[SolutionReply]) -> bool:
@@ -99,7 +141,7 @@ def print_verification(problem: ProblemReply, solutions: Sequence[SolutionReply]
     if not solutions:
         say("The problem has no solutions of its own, so nothing was verified", good=False)
         return False
-    print_rows(_table(problem, solutions))
+    _print_tables(problem, solutions)
     for each in solutions:
         if each.message:
             click.echo(f"{printable(each.name)}: {printable_lines(each.message.rstrip())}".replace("\n", "\n    "))
