@@ -34,7 +34,7 @@ log = structlog.get_logger()
 DONE = 3
 PROGRESS_SECONDS = 0.25
 REJUDGED_AT_ONCE = 50
-PROBLEM_AT_FAULT = "The problem cannot be graded as it is stored. Its author can see why."
+PROBLEM_AT_FAULT = "The problem, as it is stored, cannot grade this submission. Its author can see why."
 
 
 class Grader:

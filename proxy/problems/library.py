@@ -53,7 +53,9 @@ class Revision(NamedTuple):
         return session
 
     def sources_of(self, work: Work, language: Language) -> tuple[Sources, list[Finding]]:
-        """With any warnings on it."""
+        """With any warnings on it. A rejudged submission was accepted by another revision, so this checks again."""
+        if self.languages and language.key not in self.languages:
+            raise InputError(f"`language`: this problem takes only {', '.join(self.languages)}")
         if not work.learner:
             if work.source is None and not work.files:
                 raise InputError("Give `source` or `files`")
@@ -65,8 +67,6 @@ class Revision(NamedTuple):
 
     def accept(self, work: Work, language: Language) -> Sources:
         """Raises InputError for a submission that cannot be graded. It may be slow."""
-        if self.languages and language.key not in self.languages:
-            raise InputError(f"`language`: this problem takes only {', '.join(self.languages)}")
         sources, _ = self.sources_of(work, language)
         self.kind.accept(sources, language)
         return sources

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -14,6 +15,8 @@ COLUMNS = (
     *("user", "verdict", "score", "points", "max_points", "message"),
     *("language", "revision", "submission", "created_at", "submissions", "ungraded"),
 )
+SPLIT_OFF = re.compile(r'[;\r\n](?=[ \t"]*+[=+@-])')
+"""Where a spreadsheet splits at semicolons, as in most of Europe, our quotes hold nothing together."""
 
 
 def _inert(cell: object) -> object:
@@ -21,7 +24,7 @@ def _inert(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     runs = cell.startswith(("\t", "\r")) or unicodedata.normalize("NFKC", cell.lstrip()[:1]).startswith(tuple("=+-@"))
-    return f"'{cell}" if runs else cell
+    return "'" * runs + SPLIT_OFF.sub(r"\g<0>'", cell)
 
 
 def _rank(found: Summary) -> tuple[float, bool, bool]:

@@ -47,6 +47,8 @@ async def test_no_reply_to_a_student_holds_anything_of_a_private_case(keyed):
         for verdict in ("wrong_answer", "judge_error")
     ]
     assert (done["score"], done["cases"][0]["message"], done["max_cpu_ms"] % 125) == (None, "team 4\n8", 0)
+    await keyed.call("GET", f"{made.path}?preview=true", 403, headers=made.student)
+    assert (await made.as_author("GET"))["solutions"] == ["SOLUTION-NAME"]
     for headers in (made.student, {}):
         await keyed.call("GET", f"{one}?preview=true", 403, headers=headers)
     await keyed.call("GET", f"/submissions/{done['id']}", 404, headers=made.student)

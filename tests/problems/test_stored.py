@@ -80,7 +80,7 @@ async def test_a_problem_shows_its_statement_limits_and_public_cases(server):
     limits |= {"wall_ms": 4000, "memory_bytes": 256 * 2**20, "stack_bytes": 64 * 2**20}
     assert reply == {"id": made.id, "revision": 1, "cases": 3, "limits": limits, "warnings": []}
     summary = {"id": made.id, "revision": 1, "kind": "stdio", "title": "Double"}
-    assert await made.as_author("GET") == summary | {
+    assert await made.as_author("GET", preview="true") == summary | {
         "statement": "Print <2n>.",
         "languages": ["python", "cpp"],
         "limits": limits,
@@ -88,6 +88,7 @@ async def test_a_problem_shows_its_statement_limits_and_public_cases(server):
         "cases": [{"stdin": "4\n", "expected": "8", "name": "four"}],
         "solutions": [],
     }
+    assert "solutions" not in await made.as_author("GET")
     assert summary in (await server.call("GET", PROBLEMS))["problems"]
     assert "only python, cpp" in (await made.submit("", 422, language="c"))["error"]
     assert (await (await stored(server, FUNCTION)).as_author("GET"))["function"] == FUNCTION["function"]
@@ -138,6 +139,9 @@ async def test_a_bad_submission_or_query_is_refused_by_name(server):
         assert words in (await made.submit(expect=422, **fields))["error"]
     for query, words in [({"usr": "a"}, "`user`?"), ({"page": "0"}, "`page`"), ({"format": "xls"}, "json, csv")]:
         assert words in (await made.as_author("GET", "/submissions", 422, **query))["error"]
+    for path in ("/rejudge", "/verify"):
+        assert "no body" in (await server.call("POST", made.path + path, 422, json={"user": "a"}))["error"]
+    await server.call("POST", f"{made.path}/rejudge", 202, json={})
     assert (await made.as_author("GET", "/submissions"))["total"] == 0
     await Problem(server).submit(expect=404)
     await Problem(server).as_author("GET", "/submissions", 404)
@@ -155,6 +159,18 @@ async def test_a_zip_may_hold_cases_or_the_json(server):
     assert (await made.put(zip_of({"problem.json": json.dumps(doubling())}), 200))["cases"] == 3
     reply = await server.call("PUT", made.path, 400, data=zip_of(files), headers={"Content-Type": "text/plain"})
     assert "application/zip" in reply["error"]
+    for body, cases in ((zip_of(files), 2), (json.dumps(doubling()).encode(), 3)):
+        assert (await server.call("PUT", made.path, data=body, skip_auto_headers=["Content-Type"]))["cases"] == cases
+
+
+async def test_a_rejudge_gives_no_mark_in_a_language_that_the_problem_no_longer_takes(server):
+    made = await stored(server)
+    done = await made.grade()
+    await made.put(doubling(language="c"), 200)
+    await made.as_author("POST", "/rejudge", 202)
+    reply = await made.until(done)
+    assert (reply["revision"], reply["verdict"], reply["score"]) == (2, "judge_error", None)
+    assert "takes only c" in await made.as_author("GET", "/submissions", format="csv")
 
 
 async def test_a_deleted_problem_keeps_its_submissions_and_its_numbers(server):
@@ -172,7 +188,7 @@ async def test_a_deleted_problem_keeps_its_submissions_and_its_numbers(server):
 async def test_the_list_is_paged_and_the_sheet_has_each_users_best_as_text(server):
     made = await stored(server)
     users = ["=1+1", "=1+1", "=1+1", "@x", "＋1", 'Zoë, "Z"', None]  # noqa: RUF001
-    sources = [WRONG, RIGHT, RIGHT, "print('-1', '=2')", RIGHT, WRONG, RIGHT]
+    sources = [WRONG, RIGHT, RIGHT, "print('a;=1+1;')", RIGHT, WRONG, RIGHT]
     ids = [(await made.grade(source, user=user))["id"] for user, source in zip(users, sources, strict=True)]
     page = await made.as_author("GET", "/submissions", user="=1+1", per_page=2, page=2)
     assert ([each["id"] for each in page["submissions"]], page["total"]) == (ids[:1], 3)
@@ -187,6 +203,7 @@ async def test_the_list_is_paged_and_the_sheet_has_each_users_best_as_text(serve
         ('Zoë, "Z"', "wrong_answer", "0.5", ids[5], "1"),
         (f"'{users[4]}", "accepted", "1.0", ids[4], "1"),
     ]
+    assert rows[2]["message"].endswith("got 'a;'=1+1;'")
     assert rows[3]["message"] == "Case 3: Line 1: expected '-2', got '2'"
 
 

@@ -17,11 +17,11 @@ from contracts.plan import MIB
 from contracts.problems import MAX_PACKAGE_BYTES
 from contracts.problems_wire import FunctionUpload, ProblemList, ProblemSummary, Upload, VerificationReply
 from proxy.api import bodies
-from proxy.api.context import CALLER, ROOM, SERVICE
+from proxy.api.context import ROOM, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.grading.requests import MAX_VALUES, VALUES_WEIGHT, allowance_of, check_raw_editors, decoded
 from proxy.api.jobs import executing
-from proxy.api.problems.requests import ID, ONE, check_author, current, id_of, query_of
+from proxy.api.problems.requests import ID, ONE, check_author, check_no_body, current, id_of, is_preview, query_of
 from proxy.api.replies import RefusedError, json_reply
 from proxy.packages.reading import read_package
 from proxy.problems import reports, uploading
@@ -32,7 +32,9 @@ from proxy.problems.verifying import Jury
 log = structlog.get_logger()
 routes = web.RouteTableDef()
 
-ZIP_TYPES = ("application/zip", "application/x-zip-compressed", "application/octet-stream")
+UNSTATED = "application/octet-stream"
+"""Also that of a request with no Content-Type, as `curl -T` sends."""
+ZIP_TYPES = ("application/zip", "application/x-zip-compressed", UNSTATED)
 ZIP = bodies.Allowance(MAX_PACKAGE_BYTES, "the most for a package", framing_bytes=64 * MIB)
 SHAPES = {get_args(shape.__annotations__["kind"])[0]: shape for shape in get_args(Upload)}
 
@@ -69,7 +71,13 @@ async def _draft(request: web.Request, spool: Spool) -> Draft:
         return await asyncio.to_thread(_of_json, request, await bodies.read(request, allowance), spool)
     with _scratch() as archive:
         await bodies.save(request, ZIP, archive)
-        maxima = service.settings.limits.problem_maxima
+        maxima, size = service.settings.limits.problem_maxima, archive.tell()
+        archive.seek(0)
+        if request.content_type == UNSTATED and not archive.read(2).startswith(b"PK"):
+            allowance.check(size)
+            await request[ROOM].for_body(size, allowance.weight)
+            archive.seek(0)
+            return await asyncio.to_thread(lambda: _of_json(request, archive.read(), spool))
         package = await asyncio.to_thread(read_package, archive, spool.keep, service.catalogue, maxima)
     if not isinstance(package, bytes):
         return uploading.of_package(package)
@@ -101,13 +109,12 @@ async def listing(request: web.Request) -> web.Response:
 
 @routes.get(ONE)
 async def show(request: web.Request) -> web.Response:
-    query_of(request)
-    service = request.app[SERVICE]
+    service, preview = request.app[SERVICE], is_preview(request, query_of(request, "preview"))
     number, shown = await request[ROOM].load(
         partial(service.revisions.shown, id_of(request)), lambda found: len(found[1])
     )
     fields = reports.FIELDS.decode(shown)
-    if not request[CALLER].is_author:
+    if not preview:
         del fields["solutions"]
     limits = uploading.limits_in_force(service.bench, msgspec.json.decode(fields["limits"], type=ProblemLimits))
     return json_reply(fields | {"revision": number, "limits": limits})
@@ -125,6 +132,7 @@ async def delete(request: web.Request) -> web.Response:
 async def verify(request: web.Request) -> web.Response:
     check_author(request)
     name = query_of(request, "solution").get("solution")
+    await check_no_body(request)
     number, revision = await current(request)
     if not (solutions := [each for each in revision.solutions if name in (None, each.name)]):
         raise InputError("The problem has no solution of this name" if name else "The problem has no `solutions`")

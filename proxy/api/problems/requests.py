@@ -6,6 +6,8 @@ import re
 from aiohttp import web
 
 from contracts.errors import InputError, NoSuchProblemError
+from contracts.plan import KIB
+from proxy.api import bodies
 from proxy.api.context import CALLER, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.replies import RefusedError
@@ -14,6 +16,7 @@ from proxy.store.blobs import BlobGoneError
 
 ONE = f"{BASE}/problems/{{id}}"
 ID = re.compile(r"(?!(?:\.+|starter|verify)\Z)[A-Za-z0-9._-]{1,100}")
+NO_BODY = bodies.Allowance(64 * KIB, "the most for a route that takes no body")
 
 
 def check_author(request: web.Request) -> None:
@@ -35,6 +38,30 @@ def query_of(request: web.Request, *names: str) -> dict[str, str]:
         meant = "".join(f"Did you mean `{each}`? " for each in difflib.get_close_matches(name.lower(), names, n=1))
         raise InputError(f"{name[:40]!r} is not a parameter. {meant}This route takes: {', '.join(names) or 'none'}")
     return dict(request.query)
+
+
+def choice_in(query: dict[str, str], name: str, *choices: str) -> str:
+    """The first is the default."""
+    if (chosen := query.get(name, choices[0]).strip().lower()) not in choices:
+        raise InputError(f"`{name}` is one of: {', '.join(choices)}")
+    return chosen
+
+
+def flag_in(query: dict[str, str], name: str, default: bool) -> bool:
+    return choice_in(query, name, "true", "1", "false", "0") in ("true", "1") if name in query else default
+
+
+def is_preview(request: web.Request, query: dict[str, str]) -> bool:
+    """With no keys everyone is an author, and a frontend must still be able to pass a reply on as it is."""
+    if preview := flag_in(query, "preview", default=request[CALLER].is_author and bool(request[CALLER].label)):
+        check_author(request)
+    return preview
+
+
+async def check_no_body(request: web.Request) -> None:
+    """Some clients send an empty value with every POST."""
+    if b"".join((await bodies.read(request, NO_BODY)).split()) not in (b"", b"{}", b"null"):
+        raise InputError("This route takes no body, so its fields would change nothing")
 
 
 async def current(request: web.Request) -> tuple[int, Revision]:

@@ -16,7 +16,17 @@ from proxy.api import bodies
 from proxy.api.context import CALLER, ROOM, SERVICE
 from proxy.api.grading.requests import decoded
 from proxy.api.jobs import user_of
-from proxy.api.problems.requests import ONE, check_author, current, id_of, query_of
+from proxy.api.problems.requests import (
+    ONE,
+    check_author,
+    check_no_body,
+    choice_in,
+    current,
+    flag_in,
+    id_of,
+    is_preview,
+    query_of,
+)
 from proxy.api.replies import RefusedError, json_reply
 from proxy.concurrency.threads import compute
 from proxy.jobs.drain import ShuttingDownError
@@ -41,24 +51,6 @@ async def find(request: web.Request, token: str, for_author: bool = False) -> Gr
     if not (TOKEN.fullmatch(token) and id_of(request) and (found := await request[ROOM].load(fetch, size_of))):
         raise RefusedError(404, "submission_not_found", "The problem has no submission with this id")
     return found
-
-
-def _choice(query: dict[str, str], name: str, *choices: str) -> str:
-    """The first is the default."""
-    if (chosen := query.get(name, choices[0]).strip().lower()) not in choices:
-        raise InputError(f"`{name}` is one of: {', '.join(choices)}")
-    return chosen
-
-
-def _flag(query: dict[str, str], name: str, default: bool) -> bool:
-    return _choice(query, name, "true", "1", "false", "0") in ("true", "1") if name in query else default
-
-
-def _is_preview(request: web.Request, query: dict[str, str]) -> bool:
-    """With no keys everyone is an author, and a frontend must still be able to pass a reply on as it is."""
-    if preview := _flag(query, "preview", default=request[CALLER].is_author and bool(request[CALLER].label)):
-        check_author(request)
-    return preview
 
 
 def _number(query: dict[str, str], name: str, default: int, most: int) -> int:
@@ -100,7 +92,7 @@ async def _store(request: web.Request, lane: Lane) -> str:
 @routes.post(ALL)
 async def create(request: web.Request) -> web.Response:
     service, query = request.app[SERVICE], query_of(request, "wait", "preview")
-    wait, preview = _flag(query, "wait", default=False), _is_preview(request, query)
+    wait, preview = flag_in(query, "wait", default=False), is_preview(request, query)
     token = await _store(request, Lane.AWAITED if wait else Lane.BACKGROUND)
     with service.watchers.watching(token) as change:
         found = await find(request, token, preview)
@@ -114,7 +106,7 @@ async def create(request: web.Request) -> web.Response:
 
 @routes.get(SUBMISSION, name="getSubmissionToProblem")
 async def show(request: web.Request) -> web.Response:
-    preview = _is_preview(request, query_of(request, "preview"))
+    preview = is_preview(request, query_of(request, "preview"))
     return json_reply(reports.reply_of(await find(request, request.match_info["sid"].lower(), preview)))
 
 
@@ -129,7 +121,7 @@ async def listing(request: web.Request) -> web.Response:
     user = user_of(query["user"]) if "user" in query else None
     if not await service.revisions.ever_existed(problem):
         raise NoSuchProblemError
-    if _choice(query, "format", "json", "csv") == "csv":
+    if choice_in(query, "format", "json", "csv") == "csv":
         query_of(request, "user", "format")
         sheet, name = await service.gradings.fold(problem, user, sheet_of), f'attachment; filename="{problem}.csv"'
         return web.Response(
@@ -144,6 +136,7 @@ async def listing(request: web.Request) -> web.Response:
 async def rejudge(request: web.Request) -> web.Response:
     check_author(request)
     query_of(request)
+    await check_no_body(request)
     service, (number, revision) = request.app[SERVICE], await current(request)
     async with service.drain.work():
         return json_reply(

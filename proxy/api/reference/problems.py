@@ -12,7 +12,7 @@ from proxy.api.reference.operation import NO_ROOM, Media, Operation, Parameter, 
 ONE = f"{BASE}/problems/{{id}}"
 ID = Parameter("id", str, "Up to 100 letters, digits, `.`, `_` and `-`", example="double")
 SID = Parameter("sid", str, "The submission's id, which is all that it takes to read it")
-PREVIEW = Parameter("preview", bool, "Show private cases, to an author. It is the default with an `AUTHOR_KEY`")
+PREVIEW = Parameter("preview", bool, "Show what is for an author alone. It is the default with an `AUTHOR_KEY`")
 REFUSALS = {
     403: error("This address or origin is not allowed, or the route is for an `AUTHOR_KEY`"),
     404: error("No problem or submission has this id"),
@@ -53,7 +53,7 @@ PROBLEMS = dialect_of(
         "getProblem",
         "Get what a student may see of a problem",
         REFUSALS | {200: reply("Its current revision", wire.ProblemReply)},
-        parameters=(ID,),
+        parameters=(ID, PREVIEW),
     ),
     Operation(
         f"DELETE {ONE}",

@@ -75,7 +75,9 @@ class Client:
         )
 
     async def get(self) -> ProblemReply:
-        return await self._call(lambda: self._http.get(self._url, allow_redirects=False), ProblemReply)
+        return await self._call(
+            lambda: self._http.get(f"{self._url}?preview=true", allow_redirects=False), ProblemReply
+        )
 
     async def verify(self, names: list[str]) -> list[SolutionReply]:
         """One at a time, so that none slows another."""
