@@ -61,6 +61,7 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     prelude: str = ""
     compile: str | None = None
     contest_options: str = ""
+    contest_launcher: str = ""
     run: str | None = None
     env: dict[str, str] = {}
     commands: tuple[str, ...] = ()
@@ -75,4 +76,4 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.kind != "project" and not (self.source_file and self.run):
             raise ValueError("Expected `source_file` and `run`")
-        _check(self, ("compile", "contest_options", "run"), ("compile_noise", "out_of_memory"))
+        _check(self, ("compile", "contest_options", "contest_launcher", "run"), ("compile_noise", "out_of_memory"))

@@ -45,6 +45,12 @@ def clean(source: bytes) -> bytes:
     return source.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
+def in_a_contest(language: Language) -> Language:
+    if not (language.contest_launcher and language.compile):
+        return language
+    return msgspec.structs.replace(language, compile=f"{language.contest_launcher} {language.compile}")
+
+
 def scripts_of(paths: Container[str]) -> list[str | None]:
     """A multi-file program's script that compiles, and its script that runs."""
     return [next((path for path in (name, f"{name}.sh") if path in paths), None) for name in ("compile", "run")]

@@ -14,7 +14,7 @@ from contracts.problems import Checking, Marking
 from proxy.grading import harnesses, reports
 from proxy.grading.session import Session
 from proxy.grading.stdio.conventions import CONVENTIONS, NoRulingError, Texts
-from proxy.programs.program import Program, words_of
+from proxy.programs.program import Program, in_a_contest, words_of
 from proxy.programs.sources import program_of_sources
 
 MAX_MESSAGE_BYTES = 4000
@@ -41,7 +41,7 @@ def _program(checking: Checking, language: Language) -> Program:
         raise InputError(f"`checker.language`: a program in {language.key} cannot take a checker's arguments")
     with naming("checker.files"):
         check_distinct([*harness.files, *checking.program.files])
-    plain = program_of_sources(language, checking.program)
+    plain = program_of_sources(in_a_contest(language), checking.program)
     hooks = (File(path, harnesses.render(language, name, {}).encode()) for path, name in harness.files.items())
     prepare = ("sh", "-c", f'{harness.prepare} && exec "$@"', "sh") if harness.prepare else ()
     return msgspec.structs.replace(

@@ -20,7 +20,7 @@ from proxy.grading.session import Session
 from proxy.grading.stdio import texts
 from proxy.grading.stdio.checker import Checker
 from proxy.grading.stdio.conventions import Texts
-from proxy.programs.program import Program, clean, words_of
+from proxy.programs.program import Program, clean, in_a_contest, words_of
 from proxy.programs.sources import program_of_sources
 from proxy.programs.verdicts import failure_of
 
@@ -64,7 +64,7 @@ def program_for(problem: Stdio[Any], sources: Sources, language: Language) -> tu
         raise InputError(f"The submission is {size} bytes, and this problem allows {problem.source_bytes}")
     beside = problem.beside.get(language.key) or problem.beside.get("") or Beside()
     files = [File(path, content) for path, content in beside.files.items() if isinstance(content, bytes)]
-    code = program_of_sources(language, sources, files, beside.entry, words_of(language.contest_options))
+    code = program_of_sources(in_a_contest(language), sources, files, beside.entry, words_of(language.contest_options))
     return code, {path: content for path, content in beside.files.items() if isinstance(content, Stored)}
 
 
