@@ -231,6 +231,8 @@ def program_of_sources(
     """`authors` are the author's files, and `entry` the author's choice of where to start. Both win."""
     if sources.source is None and not sources.files:
         raise InputError("`source` is missing")
+    if language.kind == "project":  # a package's validator, with scripts of its own
+        return program_of(language, b"", _files(sources.files))
     if not (sources.files or authors or entry or sources.entry):
         return program_of(language, sources.source or b"", (), options)
     layout = _Layout(reader := Reader(language), sources, authors)
