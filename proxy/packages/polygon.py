@@ -13,7 +13,7 @@ from contracts.plan import MIB
 from contracts.problems import Case, Checking, Marking, Package, Solution, Sources, Stdio
 from proxy.packages import pass_fail, programs
 from proxy.packages.data import as_text, check_count
-from proxy.packages.programs import CRASHES, FAILS, MAX_SOURCE_BYTES, TOO_SLOW, WRONG
+from proxy.packages.programs import CRASHES, FAILS, MAX_SOURCE_BYTES, TOO_LARGE, TOO_SLOW, WRONG
 from proxy.packages.settings import number_of
 from proxy.packages.statements import statement_of
 from proxy.packages.tree import Entry
@@ -25,7 +25,6 @@ NUMBER_IN_PATTERN = re.compile(r"%(0[1-9])?d")
 HEADERS = (".h", ".hpp", ".hh")
 UNGROUPED = "tests"
 NOTHING = frozenset[Verdict]()
-TOO_LARGE = frozenset({Verdict.MEMORY_LIMIT, Verdict.RUNTIME_ERROR})
 TAGS = {
     "main": (NOTHING, NOTHING),
     "accepted": (NOTHING, NOTHING),

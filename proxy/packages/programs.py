@@ -16,6 +16,7 @@ TOO_SLOW = frozenset({Verdict.TIME_LIMIT})
 # The formats have no word for too much output. Some judges count it as a wrong answer, and some as a crash.
 WRONG = frozenset({Verdict.WRONG_ANSWER, Verdict.OUTPUT_LIMIT})
 CRASHES = frozenset({Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT, Verdict.RESTRICTED_FUNCTION})
+TOO_LARGE = frozenset({Verdict.MEMORY_LIMIT, Verdict.RUNTIME_ERROR})
 FAILS = TOO_SLOW | WRONG | CRASHES
 
 PYTHON = ("pypy", "python")

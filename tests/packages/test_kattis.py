@@ -142,6 +142,8 @@ def test_a_solution_has_the_language_of_its_files(name, source, languages):
         (NEW, "brute_force", "", SLOW | CRASHES, SLOW | CRASHES, False),
         ("", "mixed", "# @EXPECTED_RESULTS@: CORRECT, TIMELIMIT\r\n", SLOW, set(), False),
         ("", "rejected", "# @EXPECTED_RESULTS@: WRONG-ANSWER", WRONG, WRONG, False),
+        ("", "runtime-Error", "", CRASHES, CRASHES, False),
+        ("", "tle", "", SLOW, SLOW, False),
         ("", "compiler_error", "", {"compile_error"}, {"compile_error"}, False),
     ],
 )
@@ -234,3 +236,14 @@ def test_a_refusal_names_the_file_or_the_feature(settings, files, words):
 def test_domjudges_oldest_form_is_a_plain_folder_with_settings():
     package = read({"domjudge-problem.ini": 'name = "A; B"\ntimelimit=3', "1.in": "1", "1.out": "2"})
     assert (package.title, package.problem.limits.cpu_ms, package.warnings) == ("A; B", 3000, [])
+
+
+def test_without_problem_yaml_the_files_say_what_kind_of_problem_it_is():
+    files = {"output_validators/v/v.py": "", "data/secret/testdata.yaml": "range: 0 60\naccept_score: 30"}
+    package = read(kattis(None, files | {"data/sample/testdata.yaml": "accept_score: 0"}))
+    assert (package.problem.checker.convention, [group.points for group in package.problem.groups]) == (
+        "kattis",
+        [0, 60],
+    )
+    assert "`validation: custom` and `type: scoring`" in package.warnings[0]
+    assert read(kattis(None)).warnings == []

@@ -69,8 +69,22 @@ def _kinds(stated: Settings, key: str, known: tuple[str, ...]) -> frozenset[str]
     return words
 
 
+def _implied(upload: Upload) -> Settings:
+    """Contests often publish their data without `problem.yaml`."""
+    values = {}
+    if (validators := upload.top.find("output_validators")) and validators.children():
+        values["validation"] = "custom"
+    groups = (settings.yaml_of(upload.top.find(f"{folder}/testdata.yaml")) for folder in ("data", "data/secret"))
+    if any("range" in group for group in groups) or upload.top.find("submissions/partially_accepted"):
+        values["type"] = "scoring"
+    if values:
+        said = " and ".join(f"`{key}: {value}`" for key, value in values.items())
+        upload.warn(f"'problem.yaml' is missing, so the other files are taken to mean {said}")
+    return Settings("problem.yaml", values)
+
+
 def description_of(upload: Upload) -> Description:
-    stated = settings.yaml_of(upload.top.find("problem.yaml"))
+    stated = settings.yaml_of(file) if (file := upload.top.find("problem.yaml")) else _implied(upload)
     version = stated.choice("problem_format_version", *LEGACY, *VERSIONS)
     kinds = _kinds(stated, "type", ("pass-fail", "scoring"))
     if len(kinds) > 1:

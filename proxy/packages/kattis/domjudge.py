@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contracts.errors import InputError
 from contracts.jobs import Verdict
 from proxy.packages import settings
-from proxy.packages.programs import CRASHES, TOO_SLOW, WRONG
+from proxy.packages.programs import CRASHES, TOO_LARGE, TOO_SLOW, WRONG
 from proxy.packages.settings import Settings, number_of, text_of
 from proxy.packages.upload import Upload
 
@@ -17,12 +17,13 @@ KEYS = (
 ).split()
 EXPECTED = re.compile(rb"@EXPECTED_RESULTS@:([\w ,\t-]{1,200})", re.IGNORECASE)
 RESULTS = {
-    **dict.fromkeys(("correct", "accepted"), frozenset({Verdict.ACCEPTED})),
-    **dict.fromkeys(("wrong_answer", "no_output"), WRONG),
-    **dict.fromkeys(("timelimit", "time_limit_exceeded"), TOO_SLOW),
-    **dict.fromkeys(("run_error", "run_time_error"), CRASHES),
-    "output_limit": frozenset({Verdict.OUTPUT_LIMIT}),
-    "compiler_error": frozenset({Verdict.COMPILE_ERROR}),
+    **dict.fromkeys(("correct", "accepted", "ac"), frozenset({Verdict.ACCEPTED})),
+    **dict.fromkeys(("wrong_answer", "no_output", "wa"), WRONG),
+    **dict.fromkeys(("timelimit", "time_limit", "time_limit_exceeded", "tle"), TOO_SLOW),
+    **dict.fromkeys(("run_error", "run_time_error", "runtime_error", "rte"), CRASHES),
+    **dict.fromkeys(("memory_limit", "memory_limit_exceeded", "mle"), TOO_LARGE),
+    **dict.fromkeys(("output_limit", "output_limit_exceeded"), frozenset({Verdict.OUTPUT_LIMIT})),
+    **dict.fromkeys(("compiler_error", "compile_error"), frozenset({Verdict.COMPILE_ERROR})),
 }
 
 
