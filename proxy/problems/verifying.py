@@ -80,7 +80,7 @@ class Jury:
             return SolutionReply(name=solution.name, filed_under=solution.filed_under, ok=ok, message=str(error))
 
     async def timed(self, revision: Revision, timing: Timing) -> tuple[Revision, list[str]]:
-        """With its time limit, and warnings. A solution may run only as long as gives a limit that is allowed."""
+        """With its time limit, which is at most the operator's maximum, and warnings."""
         maxima = self._bench.settings.limits.problem_maxima
         most_ms, setting = min(maxima["cpu_ms"], maxima["wall_ms"])
 
@@ -88,7 +88,7 @@ class Jury:
             limits = replace(revision.kind.limits or ProblemLimits(), cpu_ms=cpu_ms)
             return revision._replace(kind=StdioKind(replace(revision.kind.problem, limits=limits)))
 
-        trial, times, warnings = limited(max(int(most_ms / timing.multiplier), 1)), [], []
+        trial, times, warnings = limited(most_ms), [], []
         for solution in (each for each in revision.solutions if each.sets_time_limit and each.program.languages):
             run = await self.verified(trial, solution)
             if run.verdict is Verdict.JUDGE_ERROR:
@@ -97,7 +97,9 @@ class Jury:
                 times.append((run.max_cpu_ms, solution.name))
             else:
                 advice = f" To allow it longer, raise {setting}." if run.verdict is Verdict.TIME_LIMIT else ""
-                warnings.append(f"{solution.name} does not count toward the time limit. {run.message}.{advice}")
+                warnings.append(
+                    f"{solution.name} does not count toward the time limit. {(run.message or '').rstrip('.')}.{advice}"
+                )
         if not times:
             return revision, [
                 *warnings,
@@ -105,5 +107,8 @@ class Jury:
             ]
         slowest_ms, name = max(times)
         steps = max(math.ceil(slowest_ms * timing.multiplier / timing.resolution_ms), 1)
-        cpu_ms = min(steps * timing.resolution_ms, most_ms)
-        return limited(cpu_ms), [*warnings, f"The time limit of {cpu_ms} ms is measured: {name} takes {slowest_ms} ms"]
+        cpu_ms = min(due_ms := steps * timing.resolution_ms, most_ms)
+        warnings.append(f"The time limit of {cpu_ms} ms is measured: {name} takes {slowest_ms} ms")
+        if due_ms > cpu_ms:
+            warnings.append(f"The time limit would be {due_ms} ms. To allow that, raise {setting}.")
+        return limited(cpu_ms), warnings

@@ -116,3 +116,14 @@ async def test_a_jury_may_write_in_any_standard_of_cpp(server):
     assert await verified(problem) == dict.fromkeys(("14.cpp", "20.cpp", "23.cpp"), ("accepted", 1))
     report = await problem.grade("#include <bit>\nint main() { return std::popcount(3u) + typo; }", language="cpp")
     assert (report["verdict"], report["compile_output"].count("error:")) == ("compile_error", 1)
+
+
+async def test_a_build_that_leaves_no_program_is_refused(server):
+    package = zipped(kattis(NEW, {"output_validator/build": "true"}))
+    assert "leaves no executable named 'run'" in (await Problem(server).put(package, 422))["error"]
+
+
+async def test_a_measured_limit_above_the_maximum_is_lowered_to_it(server):
+    reply = await Problem(server).put(zipped(kattis("limits: {time_multiplier: 100000}")))
+    assert reply["limits"]["cpu_ms"] == 30_000
+    assert "raise CPU_TIME_LIMIT_SECS" in reply["warnings"][-1]["message"]

@@ -23,7 +23,10 @@ def test_a_pass_fail_problem_has_its_samples_and_then_its_secret_cases():
     ]
     assert package.problem.cases[1].stdin == "\ufeff2\r\n3".encode()
     assert package.problem.groups == [Group("sample", 0), Group("secret", 1, needs=["sample"])]
-    assert (package.title, package.statement, package.warnings) == ("Twice", "\\problemname{Twice}\n5\\% \n", [])
+    assert (package.title, package.statement) == ("Twice", "\\problemname{Twice}\n5\\% \n")
+    assert package.warnings == [
+        "'data/secret/2.in' has CRLF line ends or a byte-order mark, and programs get it as it is"
+    ]
 
 
 def test_flags_of_the_default_validator_follow_the_nearest_settings():
@@ -128,7 +131,13 @@ def test_constants_languages_and_included_files():
 )
 def test_a_solution_has_the_language_of_its_files(name, source, languages):
     solution = read(kattis("", {f"submissions/accepted/{name}": source})).solutions[name.startswith("folder")]
-    assert (solution.program.languages, list(solution.program.files)) == (languages, [name.rpartition("/")[2]])
+    assert solution.program.languages == languages
+    assert list(solution.program.files) == ([name.rpartition("/")[2]] if languages else [])
+
+
+def test_executables_among_the_solutions_leave_room_for_the_sources():
+    package = read(kattis("", {f"submissions/accepted/a{number}.exe": "\0" * 4 * MIB for number in range(9)}))
+    assert (package.solutions[-1].program.files, package.warnings) == ({"double.py": DOUBLE.encode()}, [])
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Puts the parts of a package together."""
 
+import codecs
 import re
 
 from msgspec.structs import replace
@@ -65,6 +66,14 @@ def _statement(upload: Upload, description: Description) -> str:
     return description.filled(text.encode(), upload.top).decode()
 
 
+def _warn_of_windows_text(cases: list[Case[Entry]], upload: Upload) -> None:
+    for case in cases:
+        start = next(case.stdin.pieces(), b"")
+        if b"\0" not in start and (start.startswith(codecs.BOM_UTF8) or b"\r\n" in start):
+            upload.warn(f"{case.stdin.path!r} has CRLF line ends or a byte-order mark, and programs get it as it is")
+            return
+
+
 def read(upload: Upload) -> Package:
     description, ini = description_of(upload), domjudge.ini_of(upload)
     stated = description.settings.section("limits")
@@ -84,6 +93,7 @@ def read(upload: Upload) -> Package:
             f"No time limit is stated, and there is no accepted solution to measure, so it is {cpu_ms / 1000:g} s"
         )
     statement = _statement(upload, description)
+    _warn_of_windows_text(cases, upload)
     named = PROBLEM_NAME.search(statement)
     return Package(
         title=description.title or ini.text("name") or (named[1].strip() if named else ""),

@@ -36,7 +36,11 @@ def _entry(named: str, files: dict[str, bytes]) -> str | None:
 def _solution(
     folder: str, entry: Entry, expected: Expected | None, upload: Upload, description: Description
 ) -> Solution:
-    files = {path: description.read(file, MAX_SOURCE_BYTES) for path, file in entry.files().items()}
+    # Juries leave their executables here, and these would use up the room for sources.
+    may_run = (
+        entry.is_folder or (expected and expected.language) or programs.languages_of({entry.name: b""}, upload.names)
+    )
+    files = {path: description.read(file, MAX_SOURCE_BYTES) for path, file in entry.files().items() if may_run}
     filed_under = folder
     leaves_it_open = not expected or expected is expectations.BY_FOLDER["rejected"]
     if leaves_it_open and (said := domjudge.expected_of(folder, files.values())):

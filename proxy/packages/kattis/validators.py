@@ -19,7 +19,10 @@ TOLERANCES = {
     "float_tolerance": ("absolute_tolerance", "relative_tolerance"),
 }
 SCRIPTS = ("build", "run")
-COMPILE = b"cd validator && chmod -R u+x . && if [ -e build ]; then ./build; fi && test -x run\n"
+COMPILE = b"""cd validator && chmod -R u+x . || exit
+if [ -e build ]; then ./build || { echo "Its script 'build' exits with $?"; exit 1; }; fi
+test -x run || { echo "Its script 'build' leaves no executable named 'run'"; exit 1; }
+"""
 RUN = b'cd validator && exec ./run "$OLDPWD/$1" "$OLDPWD/$2" "$OLDPWD/$3" "${@:4}"\n'
 
 
