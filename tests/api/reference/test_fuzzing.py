@@ -15,7 +15,7 @@ NOTHING_OUTBOUND = {"ENABLE_CALLBACKS": False, "ALLOW_ENABLE_NETWORK": False}
 
 @pytest.mark.all
 async def test_schemathesis_finds_no_fault(serve, tmp_path):
-    server = await serve(API_KEY=KEY, AUTHZ_TOKEN=KEY, ENABLE_SUBMISSION_DELETE=True, **NOTHING_OUTBOUND)
+    server = await serve(AUTHOR_KEY=KEY, AUTHZ_TOKEN=KEY, ENABLE_SUBMISSION_DELETE=True, **NOTHING_OUTBOUND)
     fuzzer = await asyncio.create_subprocess_exec(
         *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--url", server.url),
         *("--checks", CHECKS, "--phases", "examples,fuzzing", "--max-examples", "15", "--seed", "1"),
@@ -31,3 +31,4 @@ async def test_schemathesis_finds_no_fault(serve, tmp_path):
     assert server.events("request_failed") + server.events("submission_failed") == []
     answered = {each["route"] for each in server.events("request") if each["status"] in (200, 201)}
     assert answered >= {"/submissions", "/api/v1/execute", "/api/v1/file", "/api/v1/grade/function"}
+    assert answered >= {"/api/v1/problems/{id}", "/api/v1/problems/{id}/submissions"}
