@@ -5,12 +5,17 @@ import io
 import json
 import os
 import re
+import sys
 import zipfile
 
+import click
+import msgspec
 import pytest
 from aiohttp import web
 
 from contracts.errors import InputError
+from contracts.problems_wire import ProblemReply, SolutionReply
+from proxy.clients.problems.report import print_verification
 from proxy.clients.problems.uploads import id_of
 from tests.support.server import JUDGEPORT, environment
 
@@ -80,6 +85,7 @@ async def test_verify_passes_a_package_and_tells_an_error_from_having_nothing_to
     assert (status, printed.splitlines()[-1]) == (0, "2 of 2 as expected"), printed
 
 
+@pytest.mark.all
 async def test_push_follows_a_folders_links_and_makes_revisions(server, tmp_path):
     written(tmp_path, {"shared/1.in": "40 2\n", "shared/1.ans": "42\n", "Två tal/.git/2.in": ""})
     folder = tmp_path / "Två tal"
@@ -128,6 +134,7 @@ async def test_push_sends_what_is_linked_once_and_tries_a_busy_server_again(aioh
     assert held == {"z/own": b"own", "y/other": b"other", "a": b"z", "b": b"z/own", "e": b"/nowhere", "y/to": b"../z"}
 
 
+@pytest.mark.all
 @pytest.mark.parametrize(
     ("status", "headers", "said"),
     [
@@ -156,6 +163,21 @@ async def test_run_tries_a_busy_server_again(aiohttp_raw_server, tmp_path):
 
     url = (await aiohttp_raw_server(answer)).make_url("")
     assert await command("run", written(tmp_path, {"a.py": SUM}) / "a.py", "--url", url) == (0, "Accepted\n")
+
+
+def test_a_narrow_terminal_shows_every_group_and_breaks_no_name(monkeypatch, capsys):
+    names, solution = [f"subtask{number}" for number in range(12)], "partially_accepted/brute.py"
+    groups = [{"name": name, "points": 5} for name in names]
+    problem = STORED | {"kind": "stdio", "title": "", "statement": "", "languages": None, "cases": [], "groups": groups}
+    run = {"name": solution, "filed_under": "partially_accepted", "ok": True, "message": None, "verdict": "accepted"}
+    run["groups"] = [group | {"verdict": "time_limit", "max_points": 5} for group in groups]
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    print_verification(msgspec.convert(problem, ProblemReply), [msgspec.convert(run, SolutionReply)])
+    printed = click.unstyle(capsys.readouterr().out)
+    assert max(map(len, printed.splitlines())) <= 80
+    assert (re.findall(r"subtask\d+", printed), printed.count("TLE")) == (names, 12)
+    assert printed.count(solution) == printed.count("Solution") == 4
 
 
 def test_ids(tmp_path):

@@ -14,6 +14,7 @@ import aiohttp
 from contracts.errors import SetupError
 from proxy.clients.load.scenarios import Exercise
 from proxy.clients.retries import BUSY, PATIENCE_SECONDS, answer_to
+from proxy.clients.text import printable
 
 POLL_SECONDS = 0.1
 DEADLINE_POLL_SECONDS = 2
@@ -110,7 +111,7 @@ async def stored(http: aiohttp.ClientSession, url: str, problem: dict[str, Any])
     try:
         await _call(http, "PUT", url, json=problem)
     except (aiohttp.ClientError, OSError, ValueError, RefusedError) as error:
-        raise SetupError(f"The problem was not stored: {str(error) or 'the server is busy'!r}") from None
+        raise SetupError(f"The problem was not stored: {printable(str(error)) or 'the server is busy'}") from None
     try:
         yield url
     finally:

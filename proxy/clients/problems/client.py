@@ -48,12 +48,7 @@ class Client:
             if (answer := asking.result()).status not in (200, 201):
                 raise _refusal(answer)
             return msgspec.json.decode(answer.body, type=shape)
-        except (
-            aiohttp.ClientError,
-            OSError,
-            msgspec.DecodeError,
-            ValueError,
-        ) as error:  # the last for a bad URL or key
+        except (aiohttp.ClientError, OSError, msgspec.DecodeError, ValueError) as error:  # the last for a bad URL
             raise SetupError(f"No result came from the server: {error}") from None
         finally:
             asking.cancel()
@@ -62,9 +57,10 @@ class Client:
     async def _pieces(self, upload: Upload, size: int) -> AsyncIterator[bytes]:
         """Read by position, as a refused try may still be sending when the next begins."""
         for sent in range(0, size, MIB):
-            self._now(f"{sent / MIB:.1f} of {size / MIB:.1f} MiB sent")
+            if sent:
+                self._now(f"{sent / MIB:.0f} of {size / MIB:.1f} MiB sent")
             yield os.pread(upload.file.fileno(), MIB, sent)
-        self._now("waiting while the server reads it, and measures any time limit that is not stated")
+        self._now("reading it, and measuring any time limit that it lacks")
 
     async def put(self, upload: Upload) -> UploadReply:
         size = upload.file.seek(0, os.SEEK_END)

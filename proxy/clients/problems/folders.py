@@ -102,4 +102,5 @@ def write_zip(
             with member.path.open("rb") as source, archive.open(member.name, "w", force_zip64=True) as sink:
                 while piece := source.read(MIB):
                     done += sink.write(piece)
-                    show(f"{done / MIB:.1f} of {total / MIB:.1f} MiB packed")
+                    if done >= MIB:
+                        show(f"{done / MIB:.0f} of {total / MIB:.1f} MiB packed")
