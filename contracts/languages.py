@@ -38,7 +38,7 @@ class SourceRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     check_options: str = ""
     run: str | None = None
     started: str | None = None
-    classes: Literal["java", "kotlin"] | None = None
+    classes: Literal["java", "kotlin", "scala"] | None = None
     utf8: bool = False
 
     def __post_init__(self) -> None:

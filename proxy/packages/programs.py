@@ -37,7 +37,8 @@ BY_SUFFIX = {
 """Where several of our languages have a suffix, or none does."""
 VERSION = re.compile(rb"#!.{0,200}?(?:python|pypy)([23])")
 PRINT_STATEMENT = re.compile(rb"^[ \t]*print +[\w\"']", re.MULTILINE)
-RAW_INPUT = re.compile(rb"^[^#\n]*\braw_input\(", re.MULTILINE)
+OLD_NAME = re.compile(rb"^[^#\n]*\b(?:raw_input|xrange)\b", re.MULTILINE)
+FOR_BOTH = re.compile(rb"\b(?:raw_input|xrange) ?=|def (?:raw_input|xrange)\b|except NameError|\bversion_info\b")
 PROLOG = re.compile(rb"\A(?!#![^\n]{0,200}perl).*?(^|[\w)] ?):-\s", re.DOTALL | re.MULTILINE)
 
 
@@ -45,9 +46,9 @@ def _is_python_2(source: bytes) -> bool:
     """Older packages took it for granted, and so do not say it."""
     if version := VERSION.match(source):
         return version[1] == b"2"
-    if re.search(rb"raw_input ?=|def raw_input", source):
+    if FOR_BOTH.search(source):
         return False
-    return bool(RAW_INPUT.search(source) or (b"print(" not in source and PRINT_STATEMENT.search(source)))
+    return bool(OLD_NAME.search(source) or (b"print(" not in source and PRINT_STATEMENT.search(source)))
 
 
 def _of_file(path: str, content: bytes, names: Names) -> tuple[str, ...]:
@@ -55,7 +56,8 @@ def _of_file(path: str, content: bytes, names: Names) -> tuple[str, ...]:
     if suffix == ".py" and _is_python_2(content):
         return ("python2",)
     if suffix == ".pl" and PROLOG.match(content):
-        return ("prolog",)
+        # Juries' is SWI-Prolog, which is told where to start. Ours is GNU Prolog, where the source has to say it.
+        return ("prolog",) if b"initialization" in content else ()
     others = (each.key for each in names.with_extension(suffix) if each.kind in ("source", "java"))
     return BY_SUFFIX.get(suffix) or BY_SUFFIX.get(suffix.lower()) or tuple(others)
 

@@ -54,8 +54,15 @@ class Reader:
         return names | {part for name in names for part in name.split(".")}
 
     def class_of(self, path: str, source: bytes) -> str:
+        if self.rules.classes == "scala":
+            return java.scala_class(source)
         stem = Path(path).stem
         return java.kotlin_class(source, stem) if self.rules.classes == "kotlin" else java.names_of(source, stem)[1]
+
+    def starts_elsewhere(self, source: bytes) -> bool:
+        """Whether the language's own command would look for another class than this source's."""
+        started = self.rules.classes and self.rules.started
+        return bool(started) and self.class_of(self.usual.name, source) != started
 
     def named(self, entry: str, files: Files) -> str | None:
         """By its path, or else by its name with any extension or none, or by its class."""

@@ -1,4 +1,4 @@
-"""Which file a Java source must be in, and which class of a Java or Kotlin source to run."""
+"""Which file a Java source must be in, and which class of a Java, Kotlin or Scala source to run."""
 
 import re
 
@@ -28,6 +28,13 @@ KOTLIN_TOKEN = re.compile(
         package [ \t]++ (?P<package>{NAME} (?: \. {NAME} ){{0,15}}+ )
         | (?:class|object) \s++ (?P<type>{NAME})
         | (?P<main> fun \s++ main \s*+ \( ) )""",
+    re.VERBOSE,
+)
+SCALA_TOKEN = re.compile(
+    rf"""(?P<brace>[{{}}]) | @main \s++ def \s++ (?P<method>{NAME}) | (?<![\w$.]) (?:
+        package [ \t]++ (?!object\b) (?P<package>{NAME} (?: \. {NAME} ){{0,15}}+ )
+        | (?P<indented> (?<=[ \t][ \t]) | (?<=\t) )? object \s++ (?P<type>{NAME})
+        | (?P<main> def \s++ main \s*+ \( | (?:extends|with) \s++ App \b ) )""",
     re.VERBOSE,
 )
 JVM_NAME = re.compile(rf'^@file:[ \t]*+JvmName\("({NAME})"\)', re.MULTILINE)
@@ -81,3 +88,18 @@ def kotlin_class(source: bytes, stem: str) -> str:
         elif depth == 0:
             current = token["type"]
     return package + (runnable[0] if runnable and of_file not in runnable else of_file)
+
+
+def scala_class(source: bytes) -> str:
+    """`Main` wins if it can be run. Where there are no braces, an object that is indented is within another."""
+    package, current, depth, runnable = "", "", 0, []
+    for token in SCALA_TOKEN.finditer(code_of(source)):
+        if token["brace"]:
+            depth += 1 if token["brace"] == "{" else -1
+        elif token["main"] or token["method"]:
+            runnable.append(token["method"] or current)
+        elif depth == 0 and token["package"]:
+            package += token["package"] + "."
+        elif depth == 0 and (token["indented"] is None or (not runnable and not current)):
+            current = token["type"]
+    return package + (runnable[0] if any(runnable[:1]) and DEFAULT_CLASS not in runnable else DEFAULT_CLASS)

@@ -233,9 +233,10 @@ def program_of_sources(
         raise InputError("`source` is missing")
     if language.kind == "project":  # a package's validator, with scripts of its own
         return program_of(language, b"", _files(sources.files))
-    if not (sources.files or authors or entry or sources.entry):
+    reader = Reader(language)
+    if not (sources.files or authors or entry or sources.entry or reader.starts_elsewhere(sources.source or b"")):
         return program_of(language, sources.source or b"", (), options)
-    layout = _Layout(reader := Reader(language), sources, authors)
+    layout = _Layout(reader, sources, authors)
     start = _start(layout, sources, entry)
     is_chosen = bool(entry or sources.entry) or (start in layout.own and sources.source is not None)
     if reader.rules.given == "renamed":

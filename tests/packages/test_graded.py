@@ -127,3 +127,16 @@ async def test_a_measured_limit_above_the_maximum_is_lowered_to_it(server):
     reply = await Problem(server).put(zipped(kattis("limits: {time_multiplier: 100000}")))
     assert reply["limits"]["cpu_ms"] == 30_000
     assert "raise CPU_TIME_LIMIT_SECS" in reply["warnings"][-1]["message"]
+
+
+@pytest.mark.all
+async def test_a_jury_may_name_its_scala_object_and_use_ocamls_libraries(server):
+    scala = "package jury\nobject Twice { def main(args: Array[String]) { println(2 * io.StdIn.readInt()) } }"
+    files = {
+        "submissions/accepted/double.py": None,
+        "submissions/accepted/Twice.scala": scala,
+        "submissions/accepted/twice.ml": "print_int (2 * int_of_string (Str.string_after (read_line ()) 0))",
+    }
+    problem = await stored(server, zipped(kattis("limits: {time_limit: 5}", files)))
+    assert await verified(problem) == dict.fromkeys(("Twice.scala", "twice.ml"), ("accepted", 1))
+    assert (await problem.grade(scala, language="scala"))["verdict"] == "accepted"

@@ -121,7 +121,12 @@ def test_constants_languages_and_included_files():
         ("a.py", '"""\nprint the sum\n"""\nprint(1)  # not raw_input()', ("pypy", "python")),
         ("a.py", "#!/usr/bin/env python2\nprint(1)", ("python2",)),
         ("a.py", "if 1:\n    print 1", ("python2",)),
-        ("a.pl", "main :-\n  halt.", ("prolog",)),
+        ("a.py", "read = raw_input\nprint(read())", ("python2",)),
+        ("a.py", "for n in xrange(2): print(n)", ("python2",)),
+        ("a.py", "try: input = raw_input\nexcept NameError: pass", ("pypy", "python")),
+        ("a.py", "xrange = range\nprint(*xrange(2))", ("pypy", "python")),
+        ("a.pl", ":- initialization(main).\nmain :-\n  halt.", ("prolog",)),
+        ("a.pl", "main :-\n  halt.", ()),
         ("a.pl", "print 1;", ("perl",)),
         ("a.CPP", "", ("cpp",)),
         ("folder/A.java", "", ("java",)),
@@ -132,7 +137,7 @@ def test_constants_languages_and_included_files():
 def test_a_solution_has_the_language_of_its_files(name, source, languages):
     solution = read(kattis("", {f"submissions/accepted/{name}": source})).solutions[name.startswith("folder")]
     assert solution.program.languages == languages
-    assert list(solution.program.files) == ([name.rpartition("/")[2]] if languages else [])
+    assert list(solution.program.files) == ([] if name in ("a.zig", "a.out") else [name.rpartition("/")[2]])
 
 
 def test_executables_among_the_solutions_leave_room_for_the_sources():

@@ -156,3 +156,18 @@ def test_encodings(key, given, kept):
 )
 def test_kotlins_main_class(stem, source, name):
     assert kotlin_class(source.encode(), stem) == name
+
+
+@pytest.mark.parametrize(
+    ("source", "started"),
+    [
+        ("object Main extends App {}", "Main"),
+        ("object Util {}\nobject A { object B {}\n def main(args: Array[String]) = () }", "A"),
+        ("package a.b\n// object C\nobject A extends B with App", "a.b.A"),
+        ("object A:\n  object B:\n    val c = 1\n  def main(args: Array[String]) = ()", "A"),
+        ("@main def solve() = ()", "solve"),
+        ("object A extends App\nobject Main extends App", "Main"),
+    ],
+)
+def test_scala_starts_from_the_object_that_can_be_run(source, started):
+    assert program("scala", source).words.get("Main", ("Main",)) == (started,)
