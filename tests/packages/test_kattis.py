@@ -261,3 +261,18 @@ def test_without_problem_yaml_the_files_say_what_kind_of_problem_it_is():
     )
     assert "`validation: custom` and `type: scoring`" in package.warnings[0]
     assert read(kattis(None)).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("validation", "flags", "points"),
+    [("custom score", "always_accept", (0.001, 10)), ("custom score", "sum", None), ("custom", "always_accept", None)],
+)
+def test_an_accepted_heuristic_may_fail_cases_where_the_package_accepts_everything(validation, flags, points):
+    files = {
+        "output_validators/v.py": "",
+        "data/testdata.yaml": f"range: 0 10\ngrader_flags: {flags}",
+        "data/sample/testdata.yaml": "range: 0 0",
+    }
+    (solution,) = read(kattis(f"type: scoring\nvalidation: {validation}", files)).solutions
+    assert (solution.points, "runtime_error" in solution.permitted) == (points, bool(points))
+    assert solution.sets_time_limit

@@ -160,6 +160,10 @@ def _flat(folder: Folder, custom_score: bool) -> _Part:
     return _Part(groups, rules.rejected(rejections[ignores:]))
 
 
+def always_accepts(data: Folder) -> bool:
+    return _Rules(data).rejected(["if any case is"]) == "never"
+
+
 def groups_of(data: Folder, custom_score: bool, upload: Upload) -> list[Group]:
     groups, rules = [group for group, _ in _flat(data, custom_score).groups], _Rules(data)
     total = sum(group.points for group in groups)

@@ -84,7 +84,7 @@ def read(upload: Upload) -> Package:
     flags = description.settings.words("validator_flags") or ini.words("special_compare_args")
     tests = list(data.tests())
     cases = [_judged(test, flags, validator is not None) for test in tests]
-    solutions = submissions.solutions_of(upload, description, sum(group.points for group in scored))
+    solutions = submissions.solutions_of(upload, description, data, sum(group.points for group in scored))
 
     cpu_ms = domjudge.time_limit_ms(upload, stated, ini)
     if not cpu_ms and not any(each.sets_time_limit and each.program.languages for each in solutions):

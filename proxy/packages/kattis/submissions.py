@@ -6,9 +6,10 @@ from contracts.errors import InputError
 from contracts.jobs import Verdict
 from contracts.problems import Solution, Sources
 from proxy.packages import programs
-from proxy.packages.kattis import domjudge, expectations, languages
+from proxy.packages.kattis import domjudge, expectations, languages, legacy_groups
 from proxy.packages.kattis.description import Description
 from proxy.packages.kattis.expectations import NOTHING, Expectations, Expected
+from proxy.packages.kattis.folders import Folder
 from proxy.packages.programs import FAILS, MAX_SOURCE_BYTES
 from proxy.packages.settings import yaml_of
 from proxy.packages.tree import Entry
@@ -18,12 +19,14 @@ YAML = "submissions.yaml"
 LEAST_POINTS = 0.001
 
 
-def _by_folder(description: Description, max_points: float) -> dict[str, Expected]:
+def _by_folder(description: Description, data: Folder, max_points: float) -> dict[str, Expected]:
     if not description.is_scoring:
         return expectations.IN_LEGACY if description.is_legacy else expectations.BY_FOLDER
     usual = expectations.BY_FOLDER
     if description.is_legacy:  # where the folder names the verdict of the whole, and each group may fail in its own way
         usual = {name: replace(each, permitted=FAILS) if each.required else each for name, each in usual.items()}
+    if "score" in description.validation and legacy_groups.always_accepts(data):  # so nobody need reach full marks
+        usual = usual | {"accepted": Expected(points=(LEAST_POINTS, max_points), sets_time_limit=True)}
     return usual | {"partially_accepted": Expected(points=(LEAST_POINTS, max_points - LEAST_POINTS))}
 
 
@@ -66,13 +69,13 @@ def _solution(
     )
 
 
-def solutions_of(upload: Upload, description: Description, max_points: float) -> list[Solution]:
+def solutions_of(upload: Upload, description: Description, data: Folder, max_points: float) -> list[Solution]:
     if not (top := upload.top.find("submissions")):
         return []
     if top.is_missing:
         upload.warn(f"{top.path!r} is a link that leaves the zip, so there are no solutions")
         return []
-    expected = Expectations(yaml_of(top.find(YAML)), _by_folder(description, max_points), upload)
+    expected = Expectations(yaml_of(top.find(YAML)), _by_folder(description, data, max_points), upload)
     found: list[tuple[str, Entry]] = []
     for folder in top.children():
         if folder.is_folder:
