@@ -264,15 +264,15 @@ def test_without_problem_yaml_the_files_say_what_kind_of_problem_it_is():
 
 
 @pytest.mark.parametrize(
-    ("validation", "flags", "points"),
-    [("custom score", "always_accept", (0.001, 10)), ("custom score", "sum", None), ("custom", "always_accept", None)],
+    ("validation", "flags", "may_fail"),
+    [("custom score", "always_accept", True), ("custom score", "sum", False), ("custom", "always_accept", False)],
 )
-def test_an_accepted_heuristic_may_fail_cases_where_the_package_accepts_everything(validation, flags, points):
+def test_an_accepted_heuristic_may_fail_cases_where_the_package_accepts_everything(validation, flags, may_fail):
     files = {
         "output_validators/v.py": "",
         "data/testdata.yaml": f"range: 0 10\ngrader_flags: {flags}",
         "data/sample/testdata.yaml": "range: 0 0",
     }
     (solution,) = read(kattis(f"type: scoring\nvalidation: {validation}", files)).solutions
-    assert (solution.points, "runtime_error" in solution.permitted) == (points, bool(points))
+    assert solution.permitted == (SLOW | WRONG | CRASHES if may_fail else set())
     assert solution.sets_time_limit

@@ -26,7 +26,7 @@ def _by_folder(description: Description, data: Folder, max_points: float) -> dic
     if description.is_legacy:  # where the folder names the verdict of the whole, and each group may fail in its own way
         usual = {name: replace(each, permitted=FAILS) if each.required else each for name, each in usual.items()}
     if "score" in description.validation and legacy_groups.always_accepts(data):  # so nobody need reach full marks
-        usual = usual | {"accepted": Expected(points=(LEAST_POINTS, max_points), sets_time_limit=True)}
+        usual = usual | {"accepted": Expected(sets_time_limit=True)}
     return usual | {"partially_accepted": Expected(points=(LEAST_POINTS, max_points - LEAST_POINTS))}
 
 
