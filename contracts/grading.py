@@ -8,6 +8,7 @@ from contracts.jobs import MAX_USER_LENGTH, Verdict
 from contracts.plan import MIB
 
 MAX_CASES = 1000
+MAX_PASSES = 100
 Source = Annotated[str, Meta(max_length=1_000_000)]
 Files = Annotated[dict[str, str], Meta(max_length=1000)]
 Side = Annotated[Raw, Meta(extra_json_schema={"type": ["object", "string"]})]
@@ -83,12 +84,14 @@ class Checker(Sent, frozen=True):
     files: Files = {}
     """Put beside its source: testlib.h, for one."""
     convention: Literal["testlib", "kattis"] = "testlib"
+    passes: Annotated[int, Meta(ge=1, le=MAX_PASSES)] = 1
 
 
 class StdioProblem(Problem, frozen=True, kw_only=True):
     cases: Annotated[list[StdioCase], Meta(min_length=1, max_length=MAX_CASES)]
     compare: TextComparison | None = None
     checker: Checker | None = None
+    interactor: Checker | None = None
     groups: Groups = []
     stop_on_failure: bool = False
     files: Files = {}
@@ -204,6 +207,11 @@ class Finding(Struct, frozen=True):
     message: str
 
 
+class Turn(Struct, frozen=True):
+    sender: Literal["submission", "interactor"] = field(name="from")
+    text: str
+
+
 class CaseReply(Struct, frozen=True, kw_only=True):
     """A private case has the first four fields alone, and its figures are null."""
 
@@ -222,6 +230,7 @@ class CaseReply(Struct, frozen=True, kw_only=True):
     actual: Any = UNSET
     stdout: str | UnsetType = UNSET
     stderr: str | UnsetType = UNSET
+    transcript: list[Turn] | UnsetType = UNSET
     exit_code: int | UnsetType = UNSET
     message: str | UnsetType = UNSET
     truncated: bool | UnsetType = UNSET

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -71,6 +72,37 @@ Fetch = Callable[[str], AsyncIterator[bytes]]
 """Reads stored data by its hash, a piece at a time."""
 
 
+class Terminal(NamedTuple):
+    columns: int
+    rows: int
+
+
+class Live(Struct, frozen=True):
+    """The task's input comes while it runs, and its output leaves as it is written, with no limit."""
+
+    terminal: Terminal | None
+
+
+class Joint(Struct, frozen=True, kw_only=True):
+    """The task's stdin and stdout are pipes to a task of another plan, its peer."""
+
+    recorded_bytes: int = 0
+    """How much of its stdout to bring back. With none, nothing stands between the two."""
+    peer_cpu_ms: int = 0
+    """How much of the peer's work does not count toward its own wall limit."""
+    outlives: tuple[int, ...] | None = None
+    """The peer's exit codes after which it may go on, each below 63. None for any ending."""
+
+
+class Piece(NamedTuple):
+    """Output, and when it was written, on a clock that all of a machine's tasks share."""
+
+    at_us: int
+    stream: int
+    """0 for stdout and 1 for stderr."""
+    data: bytes
+
+
 class Task(Struct, frozen=True, kw_only=True):
     argv: tuple[str, ...]
     limits: Limits
@@ -93,7 +125,12 @@ class Task(Struct, frozen=True, kw_only=True):
     """Bring back every regular file that fits, and say why anything else is left out."""
     skip_executables: bool = False
     """Of those, leave out the ones that can be run."""
+    outputs_folder: str = "."
+    """Bring back just those in this one, by their paths within it."""
     outputs_bytes: int = 16 * MIB
+    live: Live | None = None
+    joint: Joint | None = None
+    """Either is for a task that is alone in its plan's last step."""
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -155,6 +192,10 @@ class TaskResult(Struct, frozen=True, kw_only=True):
     """How many more files were left out than `file_errors` had room for."""
     error: str | None = None
     """Why the task did not run."""
+    pieces: tuple[Piece, ...] = ()
+    """Of a joined task: what was recorded."""
+    outlasted_peer: bool = False
+    """Of a joined task: it was still waiting when its peer had ended."""
     cached: bool = False
     cached_step_us: int = 0
     """Of a task with `cache`: how long it took to run, to find, or to wait for another plan's run of it."""
@@ -170,4 +211,5 @@ class TaskResult(Struct, frozen=True, kw_only=True):
 
     @property
     def size_bytes(self) -> int:
-        return len(self.stdout) + len(self.stderr) + sum(map(len, self.files.values()))
+        recorded_bytes = sum(len(piece.data) for piece in self.pieces)
+        return len(self.stdout) + len(self.stderr) + recorded_bytes + sum(map(len, self.files.values()))

@@ -37,6 +37,8 @@ class Checking(Struct, frozen=True, kw_only=True):
     convention: Literal["testlib", "kattis"]
     limits: CaseLimits | None = None
     """Where it needs more than the usual."""
+    passes: int = 1
+    """The most times that it may have the submission run on one case."""
 
 
 class Beside(Struct, frozen=True, kw_only=True):
@@ -78,6 +80,8 @@ class Stdio(Struct, Generic[Text], frozen=True, kw_only=True):
     cases: list[Case[Text]]
     compare: TextComparison | None = None
     checker: Checking | None = None
+    interactor: Checking | None = None
+    """A checker beside it judges the file that it writes, as testlib has it."""
     groups: list[Group] = []
     beside: dict[str, Beside] = {}
     """By a language's key. That of "" is for any language that has none of its own."""
@@ -86,6 +90,11 @@ class Stdio(Struct, Generic[Text], frozen=True, kw_only=True):
     """The most that a submission's files may come to."""
     stop_on_failure: bool = False
     sandbox_profile: str | None = None
+
+    @property
+    def judge(self) -> Checking | None:
+        """The author's program that sees the submission's output."""
+        return self.interactor or self.checker
 
 
 class Solution(Struct, frozen=True, kw_only=True):

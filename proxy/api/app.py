@@ -17,6 +17,7 @@ from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber.dialect import FABER
 from proxy.api.grading import routes as grading
 from proxy.api.judge0.dialect import JUDGE0
+from proxy.api.piston.dialect import PISTON
 from proxy.api.playground import routes as playground
 from proxy.api.problems import events, problems, submissions
 from proxy.api.reference import routes as reference
@@ -26,6 +27,7 @@ from proxy.settings.classes import DEFAULT_CLASS
 DIALECTS = (
     FABER,
     FABER._replace(routes=(*grading.routes, *problems.routes, *submissions.routes, *events.routes, *operations.routes)),
+    PISTON,
     JUDGE0,
     JUDGE0._replace(routes=(*reference.routes, *playground.routes)),
 )

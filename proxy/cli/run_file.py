@@ -73,7 +73,7 @@ def _roomy(settings: Settings, trial: Trial) -> Settings:
     judge0 = allowing_the_trial(settings.judge0)
     return replace(
         settings,
-        limits=limits_of(settings.faber, judge0, SchedulerSettings(), stated=()),
+        limits=limits_of(settings.faber, judge0, SchedulerSettings(), settings.live, stated=()),
         judge0=judge0,
         extra=allowing_the_trial(settings.extra),
     )

@@ -9,9 +9,11 @@ import msgspec
 
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import Outcome, Plan, Task, TaskResult
+from proxy.concurrency.together import together
 from proxy.engine import budget
 from proxy.engine.cache import Entry, Hold, StepCache, key_of
 from proxy.sandbox.pool import Pool
+from proxy.sandbox.protocol.console import Console
 from proxy.sandbox.sandbox import FINGERPRINT_BYTES, Sandbox
 
 Results = list[list[TaskResult]]
@@ -47,13 +49,29 @@ class Engine:
                 await self.check()
                 return
 
-    async def run(self, plan: Plan, hold: Hold | None = None) -> Results:
+    async def run(self, plan: Plan, hold: Hold | None = None, console: Console | None = None) -> Results:
         """Plans that share a hold share their cached steps, even with the cache off."""
+        async with self.pool.sandbox(plan.image, plan.network) as sandbox:
+            sandbox.console = console
+            return await self._run_in(sandbox, plan, hold)
+
+    async def run_joined(self, plans: Sequence[Plan], hold: Hold | None) -> list[Results]:
+        """Two plans of one image, whose last tasks are joined."""
+
+        async def side(sandbox: Sandbox, plan: Plan) -> Results:
+            results = await self._run_in(sandbox, plan, hold)
+            if error := results[-1][0].error:  # its peer would wait for it in vain
+                raise SandboxUnavailableError(error)
+            return results
+
+        async with self.pool.pair(plans[0].image) as sandboxes:
+            return await together(side(*each) for each in zip(sandboxes, plans, strict=True))
+
+    async def _run_in(self, sandbox: Sandbox, plan: Plan, hold: Hold | None) -> Results:
         for tasks in plan.steps:
             _check_room(tasks, self.pool.workspace_bytes)
-        async with self.pool.sandbox(plan.image, plan.network) as sandbox:
-            with closing(_Attempt(plan, sandbox, self.cache, hold)) as attempt:
-                return await attempt.run()
+        with closing(_Attempt(plan, sandbox, self.cache, hold)) as attempt:
+            return await attempt.run()
 
 
 class _Attempt:

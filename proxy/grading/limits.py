@@ -10,8 +10,12 @@ from proxy.languages.catalogue import Names
 from proxy.settings.limits import ClassLimits
 
 STACK_BYTES = 64 * MIB
-"""Or a quarter of the memory, if that is less, so that an endless recursion overflows it first."""
 WALL_MARGIN_MS = 1000
+
+
+def usual_stack_bytes(memory_bytes: int) -> int:
+    """At most a quarter of the memory, so that an endless recursion overflows the stack first."""
+    return min(STACK_BYTES, memory_bytes // 4)
 
 
 def _given(asked: CaseLimits) -> dict[str, int]:
@@ -30,7 +34,7 @@ def _limits(of_class: ClassLimits, general: dict[str, int], own: dict[str, int],
         margin_ms = min(2 * given["cpu_ms"] + WALL_MARGIN_MS, maxima["wall_ms"].most)
         given["wall_ms"] = max(margin_ms, general.get("wall_ms", 0))
     memory_bytes = given.get("memory_bytes", of_class.task.memory_bytes)
-    if given.setdefault("stack_bytes", min(STACK_BYTES, memory_bytes // 4)) > memory_bytes:
+    if given.setdefault("stack_bytes", usual_stack_bytes(memory_bytes)) > memory_bytes:
         raise InputError(f"`{field}`: the stack is larger than the memory, which is {memory_bytes} bytes")
     return replace(of_class.task, **given)
 

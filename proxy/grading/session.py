@@ -11,7 +11,7 @@ import msgspec
 from contracts.errors import InputError, SandboxUnavailableError
 from contracts.grading import ProblemLimits
 from contracts.languages import Language
-from contracts.plan import MIB, Fetch, Limits, Profile, Stored, Task, TaskResult
+from contracts.plan import MIB, Fetch, Limits, Plan, Profile, Stored, Task, TaskResult
 from contracts.problems import Content
 from proxy.concurrency.processes import Processes
 from proxy.concurrency.together import together
@@ -58,6 +58,7 @@ class Session:
         self.execution = execution
         self.settings, self.catalogue, self.compute = bench.settings, bench.catalogue, bench.processes.compute
         self._fetch = bench.fetch
+        self._output_bytes = 0
         self._profile = allowed_profile(profile, self.settings.faber, "sandbox_profile")
         self.limits = SessionLimits(limits, language, self.catalogue, self.settings.limits)
         self.shown_bytes = self.settings.faber.request_output_limit_bytes
@@ -108,10 +109,12 @@ class Session:
             return
         raise InputError(f"`{field}` is too large to judge: it needs {size_bytes} bytes of room. Raise {setting}.")
 
-    async def _run(self, code: Program, task: Task | None) -> list[TaskResult]:
+    def _plan(self, code: Program, task: Task | None) -> Plan:
         plan = program.plan_of(code, self.settings.limits.compile, task, self.execution.job.caller.key)
-        plan = msgspec.structs.replace(plan, fetch=self._fetch)
-        return [result for (result,) in await self.execution.run(plan, hold=self.execution.hold)]
+        return msgspec.structs.replace(plan, fetch=self._fetch)
+
+    async def _run(self, code: Program, task: Task | None) -> list[TaskResult]:
+        return [result for (result,) in await self.execution.run(self._plan(code, task), hold=self.execution.hold)]
 
     async def compile(self, code: Program) -> Compiled:
         if not code.compile:
@@ -123,10 +126,24 @@ class Session:
 
     async def run(self, code: Program, task: Task) -> TaskResult:
         """In a sandbox of its own, on a copy of what the compile made."""
+        await self._before_run()
         result = (await self._run(code, task))[-1]
         if result.error:  # the container was lost with the compile in it, and compiling again failed
             raise SandboxUnavailableError(result.error)
+        self._output_bytes += result.size_bytes
         return result
+
+    async def run_joined(self, *sides: tuple[Program, Task]) -> tuple[TaskResult, TaskResult]:
+        """Each waits for the other, so both have the later deadline."""
+        await self._before_run()
+        plans = [self._plan(*side) for side in sides]
+        plans = [msgspec.structs.replace(plan, deadline_ms=max(each.deadline_ms for each in plans)) for plan in plans]
+        first, second = (results[-1][0] for results in await self.execution.run_joined(plans))
+        self._output_bytes += first.size_bytes + second.size_bytes
+        return first, second
+
+    async def _before_run(self) -> None:
+        """A stored job's report is bounded, and needs no room."""
 
     async def for_each(self, cases: Iterable[int], work: Callable[[int], Awaitable[None]]) -> None:
         """As many at once as there are cores, each in its turn."""
@@ -146,7 +163,6 @@ class RequestSession(Session):
     def __init__(self, wait_for_room: Callable[[int], Awaitable[None]], *parts: Any) -> None:
         super().__init__(*parts)
         self._wait_for_room = wait_for_room
-        self._output_bytes = 0
         self._waiting_for_room = asyncio.Lock()
 
     @asynccontextmanager
@@ -159,10 +175,7 @@ class RequestSession(Session):
         except TimeoutError:
             raise SandboxUnavailableError(CUT_OFF) from None
 
-    async def run(self, code: Program, task: Task) -> TaskResult:
+    async def _before_run(self) -> None:
         if self._output_bytes > FREE_OUTPUT_BYTES:
             async with self._waiting_for_room:
                 await self._wait_for_room(2 * self.shown_bytes)
-        result = await super().run(code, task)
-        self._output_bytes += result.size_bytes
-        return result

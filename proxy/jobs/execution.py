@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,13 +11,15 @@ import structlog
 
 from contracts.errors import CapacityError, InputError, QueueFullError, SandboxUnavailableError
 from contracts.jobs import Job, Lane, Verdict
-from contracts.plan import Plan
+from contracts.plan import Plan, TaskResult
 from proxy.concurrency.line import Line, Ticket
 from proxy.engine.cache import Hold
 from proxy.engine.engine import Engine, Results
 from proxy.jobs.metrics import JobMetrics
-from proxy.jobs.scheduler import Share
+from proxy.jobs.scheduler import Scheduler, Share
 from proxy.programs.verdicts import fault_in
+from proxy.sandbox.protocol.console import WINDOW_PIECES as WINDOW_PIECES
+from proxy.sandbox.protocol.console import Console as Console
 
 log = structlog.get_logger()
 
@@ -38,14 +40,14 @@ FOR_OUTCOMES = Patience(2, 0, lambda plan, results: None)
 class Execution:
     """Ends, as a context manager, with the job's line in the log."""
 
-    def __init__(self, job: Job, share: Share, memory: Line, engine: Engine, metrics: JobMetrics) -> None:
+    def __init__(self, job: Job, share: Share, scheduler: Scheduler, engine: Engine, metrics: JobMetrics) -> None:
         self.job = job
         self.verdict: str = Verdict.JUDGE_ERROR
         """For the log. The job sets it when it has one."""
         self.hold = Hold()
         """Keeps the job's compiles until it ends."""
         self._share = share
-        self._memory = memory
+        self._memory, self._live = scheduler.memory, scheduler.live
         self._engine = engine
         self._metrics = metrics
         self._prompt_slots = 0
@@ -59,10 +61,7 @@ class Execution:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
-        if self._in_hand:
-            self._share.slots.leave(self._in_hand)
-        if self._at_the_door:
-            self._share.door.leave(self._at_the_door)
+        self.step_aside()
         self._share.prompt_slots -= self._prompt_slots
         self.hold.release()
         if error and not self._seconds["running"] and isinstance(error, CapacityError | InputError | QueueFullError):
@@ -88,6 +87,14 @@ class Execution:
         finally:
             share.waiting[key] -= 1
 
+    def step_aside(self) -> None:
+        """For a job that needs no more slots, so that another may begin."""
+        if self._in_hand:
+            self._share.slots.leave(self._in_hand)
+        if self._at_the_door:
+            self._share.door.leave(self._at_the_door)
+        self._in_hand = self._at_the_door = None
+
     async def take_slots(self, width: int = 1) -> None:
         """For the next plan, so that what it needs is loaded only when it can run."""
         self._in_hand = await self._wait(self._share.slots, width)
@@ -105,40 +112,79 @@ class Execution:
 
     async def run(self, plan: Plan, patience: Patience = FOR_A_VERDICT, hold: Hold | None = None) -> Results:
         """In its turn. Raises SandboxUnavailableError if every try meets a fault of ours."""
-        slots, self._in_hand = self._in_hand, None
-        slots = slots or await self._wait(self._share.slots, plan.width)
-        try:
-            memory = await self._wait(self._memory, plan.memory_bytes, self.job.owner)
-            self._running += 1
-            started = time.monotonic()
-            try:
-                results = await self._try(plan, patience, hold)
-            finally:
-                self._running -= 1
-                self._seconds["running"] += time.monotonic() - started
-                self._memory.leave(memory)
-        finally:
-            self._share.slots.leave(slots)
-        compiling = sum(step[0].cached_step_us for step in results) / 1e6
-        self._seconds["compiling"] += compiling
-        self._seconds["running"] -= compiling
+        (results,) = await self._in_turn([plan], patience, hold)
         return results
 
-    async def _try(self, plan: Plan, patience: Patience, hold: Hold | None) -> Results:
+    async def run_joined(self, plans: Sequence[Plan]) -> list[Results]:
+        """The two take their slots together, or each could hold what the other waits for."""
+        if self._in_hand:
+            self._share.slots.leave(self._in_hand)
+            self._in_hand = None
+        return await self._in_turn(plans, FOR_A_VERDICT, self.hold)
+
+    async def run_live(self, plan: Plan, console: Console) -> TaskResult:
+        """With no slot. Once its task has started, it is not tried again."""
+        with self._live.memory(size_bytes := plan.steps[-1][0].limits.memory_bytes):
+            shared_bytes = size_bytes if self._live.shares_memory else 0
+            (results,) = await self._with_memory(shared_bytes, [plan], FOR_A_VERDICT, self.hold, console)
+        if error := results[-1][0].error:  # the container was lost with the compile in it, and compiling again failed
+            raise SandboxUnavailableError(error)
+        return results[-1][0]
+
+    async def _in_turn(self, plans: Sequence[Plan], patience: Patience, hold: Hold | None) -> list[Results]:
+        slots, self._in_hand = self._in_hand, None
+        slots = slots or await self._wait(self._share.slots, sum(plan.width for plan in plans))
+        try:
+            return await self._with_memory(sum(plan.memory_bytes for plan in plans), plans, patience, hold)
+        finally:
+            self._share.slots.leave(slots)
+
+    async def _with_memory(
+        self,
+        size_bytes: int,
+        plans: Sequence[Plan],
+        patience: Patience,
+        hold: Hold | None,
+        console: Console | None = None,
+    ) -> list[Results]:
+        memory = await self._wait(self._memory, size_bytes, self.job.owner) if size_bytes else None
+        self._running += 1
+        started = time.monotonic()
+        try:
+            of_each = await self._try(plans, patience, hold, console)
+        finally:
+            self._running -= 1
+            self._seconds["running"] += time.monotonic() - started
+            if memory:
+                self._memory.leave(memory)
+        compiling = max(sum(step[0].cached_step_us for step in results) for results in of_each) / 1e6
+        self._seconds["compiling"] += compiling
+        self._seconds["running"] -= compiling
+        return of_each
+
+    async def _try(
+        self, plans: Sequence[Plan], patience: Patience, hold: Hold | None, console: Console | None
+    ) -> list[Results]:
         cause = summary = until = None
         for _ in range(patience.tries):
+            if console and console.started:
+                break
             if cause:
                 log.warning("plan_rerun", cause=cause)
                 await self._engine.recover(until := until or time.monotonic() + patience.outage_seconds)
             try:
-                results = await self._engine.run(plan, hold)
+                engine = self._engine
+                of_each = (
+                    await engine.run_joined(plans, hold) if plans[1:] else [await engine.run(plans[0], hold, console)]
+                )
             except SandboxUnavailableError as error:  # past its first clause, it may name the engine's address
                 cause = str(error)
                 summary = f"{re.split('[:.] ', cause)[0]}. The server's log has the cause."
             else:
-                self._metrics.count(results)
-                if not (cause := patience.fault_in(plan, results)):
-                    return results
+                for results in of_each:
+                    self._metrics.count(results)
+                if not (cause := next(filter(None, map(patience.fault_in, plans, of_each)), None)):
+                    return of_each
                 summary = cause
         log.error("sandbox_unavailable", cause=cause)
         raise SandboxUnavailableError(summary) from SandboxUnavailableError(cause)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from contracts.errors import CapacityError, InputError, QueueFullError
 from proxy.concurrency.line import Line
+from proxy.jobs.live import LiveRuns
 from proxy.settings import Settings
 
 BEGUN_PER_SLOT, MOST_BEGUN_PER_SLOT = 2, 8
@@ -59,4 +60,11 @@ class Scheduler:
         self.in_request = Share(
             settings.faber.max_concurrency, settings.grading.grade_queue_size, len(access.faber_keys)
         )
-        self.memory = Line.of(settings.limits.tasks_memory_bytes)
+        self.live = LiveRuns(settings)
+        self.memory = Line(self._has_memory)
+        self._memory_bytes = settings.limits.tasks_memory_bytes
+
+    def _has_memory(self, held: Sequence[int], size_bytes: int) -> bool:
+        """A plan that is too large to fit goes alone. It does not wait for live runs, which may take an hour."""
+        live_bytes = self.live.memory_bytes if self.live.shares_memory else 0
+        return held[0] <= live_bytes or held[0] + size_bytes <= self._memory_bytes

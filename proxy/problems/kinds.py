@@ -34,7 +34,8 @@ from proxy.grading.reports import Given
 from proxy.grading.resolver import resolver, resolver_harness, resolver_reports, standard_resolver
 from proxy.grading.session import Session
 from proxy.grading.stdio import stdio
-from proxy.grading.stdio.checker import MAX_MESSAGE_BYTES, Checker
+from proxy.grading.stdio.checker import Checker
+from proxy.grading.stdio.interactor import Interactor
 from proxy.languages.catalogue import Catalogue
 
 FORGEABLE = Finding("forgeable", None, "A submission can read this problem's tests and forge its result")
@@ -95,8 +96,9 @@ class StdioKind(Kind):
         problem = self.problem
         stdio.scoring_of(problem)
         await stdio.rooms_of(session, problem)
-        if problem.checker and not (compiled := await session.compile(Checker(session, problem.checker).code)).ok:
-            raise InputError(f"The checker does not compile:\n{(compiled.output or '')[:MAX_MESSAGE_BYTES]}")
+        for kind, checking in ((Checker, problem.checker), (Interactor, problem.interactor)):
+            if checking and (fault := await kind(session, checking).fault_in_compiling()):
+                raise InputError(fault.to_author)
         return Checked([await stdio.given_of(session, case, share_bytes) for case in problem.cases], (), problem.groups)
 
     def accept(self, sources: Sources, language: Language) -> object:

@@ -13,13 +13,14 @@ from contracts.jobs import Verdict
 from contracts.plan import KIB
 from contracts.problems_wire import ProblemSubmission, SubmissionSummary
 from proxy.grading.reports import Graded
+from proxy.grading.stdio import transcripts
 from proxy.store.gradings import Grading, Marks, Summary
 
 KEPT_BYTES = 256 * KIB
 """For each field of a report's cases, in equal shares."""
 TEXT_LENGTH = 64 * KIB
 MESSAGE_LENGTH = 300
-BULK = ("stdin", "input", "expected", "output", "actual", "stdout", "stderr", "code", "message")
+BULK = ("stdin", "input", "expected", "output", "actual", "stdout", "stderr", "code", "message", "transcript")
 FIELDS = msgspec.json.Decoder(dict[str, Raw])
 
 
@@ -28,7 +29,10 @@ def shortened(fields: Mapping[str, Any], most: int) -> dict[str, Any]:
     kept = {name: value for name, value in fields.items() if value is not UNSET}
     for name in kept.keys() & BULK:
         value = kept[name]
-        if len(value if isinstance(value, str | Raw) else msgspec.json.encode(value)) > most:
+        if name == "transcript":
+            kept[name] = transcripts.start_of(value, most)
+            kept |= {} if kept[name] == value else {"truncated": True}
+        elif len(value if isinstance(value, str | Raw) else msgspec.json.encode(value)) > most:
             kept[name], kept["truncated"] = value[:most] if isinstance(value, str) else UNSET, True
     return {name: value for name, value in kept.items() if value is not UNSET}
 

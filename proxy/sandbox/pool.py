@@ -78,6 +78,10 @@ class Pool(ABC):
     @abstractmethod
     def sandbox(self, image: str, network: str | None = None) -> AbstractAsyncContextManager[Sandbox]: ...
 
+    @abstractmethod
+    def pair(self, image: str) -> AbstractAsyncContextManager[tuple[Sandbox, Sandbox]]:
+        """Two sandboxes whose tasks can be joined, once."""
+
     async def check(self) -> None:
         """Raises SandboxUnavailableError, with the cause, if a plan cannot run. Those who ask at once share
         one trial, which goes on if they give up: /health needs no key."""

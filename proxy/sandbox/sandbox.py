@@ -11,6 +11,7 @@ from contracts.plan import Fetch, Task, TaskResult
 from proxy.concurrency.threads import compute
 from proxy.sandbox.container import Container
 from proxy.sandbox.protocol import wire
+from proxy.sandbox.protocol.console import Console
 from proxy.sandbox.protocol.link import Channel, Replies
 from proxy.sandbox.protocol.script import QUICK_ARCHIVE_BYTES, Script, failure_in
 from proxy.sandbox.protocol.wire import Operation, Reply
@@ -37,7 +38,7 @@ class Snapshot(Protocol):
 async def exchange(container: Container, plan: int, channel: Channel, script: Script, deadline_ms: int = 0) -> Replies:
     try:
         async with asyncio.timeout(deadline_ms / 1000 + GRACE_SECONDS):
-            replies = await container.link.exchange(plan, channel, script.parts(), script.ends_plan)
+            replies = await container.link.exchange(plan, channel, script.parts(), script.ends_plan, script.console)
     except TimeoutError:
         container.stop()
         raise SandboxUnavailableError("The sandbox container stopped answering") from None
@@ -59,6 +60,10 @@ class Sandbox(ABC):
     def __init__(self, snapshot_scope: str) -> None:
         self.snapshot_scope = snapshot_scope
         """Sandboxes that have the same one have the same image, and can restore each other's snapshots."""
+        self.console: Console | None = None
+        """For its plan's live task."""
+        self.meeting = 0
+        """Two sandboxes that have the same one can run joined tasks."""
         self._pristine = True
         self._to_restore: Snapshot | None = None
 
@@ -88,6 +93,7 @@ class Sandbox(ABC):
 
     def _script(self) -> Script:
         script = Script()
+        script.console, script.meeting = self.console, self.meeting
         restoring = script.tag()
         if self._to_restore:
             self._to_restore.add_restoring(script, restoring)

@@ -51,6 +51,7 @@ class Metrics:
         self.gauge("judgeport_gradings_waiting", "Gradings that have had no slot yet", in_request.waiting.total)
         self.gauge("judgeport_queue_size", "Submissions that wait", stored.waiting.total)
         self.gauge("judgeport_queue_working", "Submissions that run", lambda: stored.slots.held)
+        self.gauge("judgeport_live_runs", "Live runs that are open", lambda: scheduler.live.count)
 
     def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
         Gauge(name, meaning, registry=self.registry).set_function(read)

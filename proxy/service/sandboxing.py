@@ -26,13 +26,15 @@ from proxy.settings.server import IsolationSettings
 log = structlog.get_logger()
 
 
-def _capacity(classes: Sequence[Settings]) -> Capacity:
+def _capacity(classes: Sequence[Settings], machine_bytes: int) -> Capacity:
     server, tasks, memory_bytes, pids, held = classes[0].server, 0, 0, 0, 0
     for settings in classes:
         slots, limits = settings.faber.max_concurrency + settings.judge0.count, settings.limits
-        tasks += slots
-        memory_bytes += limits.tasks_memory_bytes
-        pids += slots * max(limits.task.pids, limits.compile.pids)
+        live_runs = settings.live.live_max_runs
+        tasks += slots + live_runs
+        memory_bytes += limits.tasks_memory_bytes + limits.live_memory_bytes
+        pids += slots * max(limits.task.pids, limits.compile.pids) + live_runs * limits.task.pids
+        held += live_runs
         held += (2 * MOST_BEGUN_PER_SLOT + HOLDS_PER_SLOT) * slots  # a grading holds a submission and a checker
     return Capacity(
         tasks=tasks + PROBE_WIDTH,
@@ -41,6 +43,7 @@ def _capacity(classes: Sequence[Settings]) -> Capacity:
         workspace_bytes=server.workspace_max_bytes,
         snapshot_bytes=server.step_cache_max_bytes + held * server.workspace_max_bytes,
         data_bytes=server.data_cache_max_bytes,
+        live_memory_bytes=machine_bytes // 2,
     )
 
 
@@ -58,9 +61,10 @@ async def open_engines(
         log.warning("using_the_last_good_image", cause=str(error))
     await sweep(docker, owner)
     cache, engines = StepCache(classes[0].server.step_cache_max_bytes), {}
+    machine_bytes = (await docker.system.info())["MemTotal"]
     async with AsyncExitStack() as stack:
         for isolation in dict.fromkeys(settings.isolation for settings in classes):
-            capacity = _capacity([settings for settings in classes if settings.isolation == isolation])
+            capacity = _capacity([settings for settings in classes if settings.isolation == isolation], machine_bytes)
             pool = (
                 WarmPool(docker, images, owner, isolation.sandbox_runtime, capacity, cache.data_use)
                 if isolation.sandbox_mode == "warm"

@@ -37,7 +37,7 @@ async def self_test(engine: Engine, catalogue: Catalogue, language: Language, se
     submission = msgspec.structs.replace(submission, memory_limit=memory_limit)
     job = Job(id=language.key, kind="self_test", caller=Caller(), lane=Lane.AWAITED, request="", created_at=time.time())
     scheduler, metrics = Scheduler(settings), JobMetrics(DEFAULT_CLASS, CollectorRegistry())
-    with Execution(job, scheduler.in_request, scheduler.memory, engine, metrics) as execution:
+    with Execution(job, scheduler.in_request, scheduler, engine, metrics) as execution:
         try:
             return (await Judge(catalogue, settings).judge(submission, execution, language=language))[0]
         except SandboxUnavailableError as error:

@@ -81,7 +81,7 @@ class Service:
         self.queue = queue_of(store, share, self.watchers, kinds, self.callbacks, self._execution_of, count)
 
     def _execution_of(self, job: Job, share: Share) -> Execution:
-        return Execution(job, share, self.scheduler.memory, self.engine, self.metrics.jobs)
+        return Execution(job, share, self.scheduler, self.engine, self.metrics.jobs)
 
     @asynccontextmanager
     async def executing(self, job: Job) -> AsyncIterator[Execution]:

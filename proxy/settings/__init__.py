@@ -12,6 +12,7 @@ from proxy.settings.faber import FaberSettings
 from proxy.settings.grading import GradingSettings
 from proxy.settings.judge0 import ExtraSettings, Judge0Settings
 from proxy.settings.limits import ClassLimits, SchedulerSettings, limits_of, under
+from proxy.settings.live import LiveSettings
 from proxy.settings.server import AccessSettings, IsolationSettings, ServerSettings
 from proxy.settings.store import StoreSettings
 
@@ -24,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True):
     judge0: Judge0Settings
     extra: ExtraSettings
     grading: GradingSettings
+    live: LiveSettings
     scheduler: SchedulerSettings
     store: StoreSettings
     limits: ClassLimits
@@ -82,6 +84,6 @@ def load(*layers: Mapping[str, str]) -> Settings:
             groups[group_name] = group(**values)
         except ValueError as error:
             raise SetupError(str(error)) from None
-    limits = limits_of(groups["faber"], groups["judge0"], groups["scheduler"], stated=texts.keys())
+    limits = limits_of(groups["faber"], groups["judge0"], groups["scheduler"], groups["live"], stated=texts.keys())
     groups |= {name: under(limits.ceilings, groups[name]) for name in ("judge0", "extra")}
     return Settings(**groups, limits=limits)

@@ -78,6 +78,10 @@ class Judge0Settings(Struct, frozen=True, kw_only=True):
     def network_allowed(self) -> bool:
         return self.allow_enable_network and bool(self.sandbox_network)
 
+    def allows_options(self, language_name: str) -> bool:
+        prefixes = tuple(f"{name} ".lower() for name in self.allowed_languages_for_compiler_options)
+        return self.enable_compiler_options and language_name.lower().startswith(prefixes or "")
+
 
 class ExtraSettings(Judge0Settings, frozen=True, kw_only=True):
     """The same settings with the higher defaults of Judge0 Extra CE."""

@@ -11,6 +11,7 @@ from contracts.plan import KIB, MIB, Limits
 from proxy.settings.faber import FaberSettings
 from proxy.settings.judge0 import OPEN_FILES, Judge0Settings
 from proxy.settings.kinds import SizeOrZero
+from proxy.settings.live import LiveSettings
 
 
 class Ceiling(NamedTuple):
@@ -51,6 +52,8 @@ class ClassLimits(Struct, frozen=True):
     problem_maxima: Mapping[str, Maximum]
     tasks_memory_bytes: int
     """For the limits of all tasks that run at once."""
+    live_memory_bytes: int
+    """For those of live runs. If the operator has stated the former, this is a part of it."""
 
     def capped(self, limits: Limits) -> Limits:
         if not self.ceilings:
@@ -101,7 +104,11 @@ def _problem_maxima(faber: FaberSettings, scheduler: SchedulerSettings, stated: 
 
 
 def limits_of(
-    faber: FaberSettings, judge0: Judge0Settings, scheduler: SchedulerSettings, stated: Collection[str]
+    faber: FaberSettings,
+    judge0: Judge0Settings,
+    scheduler: SchedulerSettings,
+    live: LiveSettings,
+    stated: Collection[str],
 ) -> ClassLimits:
     task, ceilings, maxima = _task_limits(faber), _ceilings(faber, stated), _problem_maxima(faber, scheduler, stated)
     roomiest = {
@@ -126,4 +133,6 @@ def limits_of(
     all_bytes = (faber.max_concurrency + judge0.count - 1) * largest_bytes + max(
         largest_bytes, maxima["memory_bytes"].most
     )
-    return ClassLimits(task, compiler, ceilings, maxima, scheduler.sandbox_memory_max or all_bytes)
+    if most := scheduler.sandbox_memory_max:
+        return ClassLimits(task, compiler, ceilings, maxima, most, min(most // 2, most - largest_bytes))
+    return ClassLimits(task, compiler, ceilings, maxima, all_bytes, live.live_max_runs * task.memory_bytes)

@@ -10,7 +10,7 @@ from proxy.service import service
 ANSWER = TaskResult(outcome=Outcome.EXITED, stdout=b"42\n")
 
 
-async def run(self: Engine, plan: Plan, hold: object = None) -> list[list[TaskResult]]:
+async def run(self: Engine, plan: Plan, hold: object = None, console: object = None) -> list[list[TaskResult]]:
     await asyncio.sleep(0)
     return [[ANSWER] * len(step) for step in plan.steps]
 

@@ -82,6 +82,13 @@ def _check_address(client: Client | None, access: AccessSettings) -> None:
         raise RefusedError(403, "forbidden", f"{client.text} is shut out by ALLOW_IP or DISALLOW_IP")
 
 
+def check_origin(request: web.Request, access: AccessSettings) -> None:
+    origin, host = request.headers.get(hdrs.ORIGIN), request.headers.get(hdrs.HOST, "")
+    if origin and origin.partition("://")[2] != host and not origin_allowed(origin, access):
+        advice = "Add it" if access.faber_keys else "Set a key, or add it"
+        raise RefusedError(403, "forbidden", f"This origin is not allowed. {advice} to ALLOW_ORIGIN.")
+
+
 def check_caller(request: web.Request, client: Client | None, settings: Settings) -> None:
     access = settings.access
     if access.allow_ip or access.disallow_ip:
@@ -90,12 +97,10 @@ def check_caller(request: web.Request, client: Client | None, settings: Settings
         return
     # With no key, any page that the operator visits could post a form here: that needs no
     # preflight. Or it could have its own name resolve to this machine.
-    origin, host = request.headers.get(hdrs.ORIGIN), request.headers.get(hdrs.HOST, "")
-    if origin and origin.partition("://")[2] != host and not origin_allowed(origin, access):
-        raise RefusedError(403, "forbidden", "This origin is not allowed. Set a key, or add it to ALLOW_ORIGIN.")
+    check_origin(request, access)
     if settings.server.allow_no_key:
         return
-    if not is_loopback(_host_of(f"//{host}")):
+    if not is_loopback(_host_of(f"//{request.headers.get(hdrs.HOST, '')}")):
         message = "With no key the server answers only to localhost. Set a key, or pass --allow-no-key."
         raise RefusedError(403, "forbidden", message)
     if mark := proxy_mark(request):

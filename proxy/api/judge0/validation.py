@@ -134,8 +134,7 @@ class Validation:
             raise InputError("setting compiler options is not allowed")
         if self._language and not self._language.compile:
             raise InputError("setting compiler options is only allowed for compiled languages")
-        prefixes = tuple(f"{name} ".lower() for name in allowed)
-        if self._language and allowed and not self._language.name.lower().startswith(prefixes):
+        if self._language and not self._settings.allows_options(self._language.name):
             raise InputError(f"setting compiler options is only allowed for {_joined(allowed)}")
         return options
 

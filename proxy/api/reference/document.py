@@ -9,11 +9,12 @@ from proxy.api.operations import VERSION
 from proxy.api.reference.faber import FABER, GRADING, OPERATIONS
 from proxy.api.reference.judge0 import JUDGE0
 from proxy.api.reference.operation import Dialect, Media, Operation, Parameter
+from proxy.api.reference.piston import PISTON
 from proxy.api.reference.problems import PROBLEMS
 
 Json = dict[str, Any]
 
-DIALECTS = (JUDGE0, FABER, GRADING, PROBLEMS, OPERATIONS)
+DIALECTS = (JUDGE0, FABER, GRADING, PROBLEMS, PISTON, OPERATIONS)
 DESCRIPTION = (
     "Runs and grades untrusted code in Docker sandboxes. A key is needed only if the server has one. "
     "Every reply has an `X-Request-Id`, which finds the request in the server's log."

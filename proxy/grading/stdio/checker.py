@@ -1,6 +1,6 @@
 """An author's checker, which runs in a sandbox that the student's program has never been in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,7 +9,7 @@ from contracts.errors import InputError, naming
 from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.paths import check_distinct
-from contracts.plan import File, Outcome
+from contracts.plan import File, Outcome, TaskResult
 from contracts.problems import Checking, Marking
 from proxy.grading import harnesses, reports
 from proxy.grading.session import Session
@@ -34,12 +34,12 @@ class CheckerHarness(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return tuple(word for each in plain for word in (words_of(self.words[each]) if each in self.words else [each]))
 
 
-def _program(checking: Checking, language: Language) -> Program:
+def _program(checking: Checking, language: Language, role: str) -> Program:
     """With its runtime's hook for uncaught errors set, where such an error would exit as a rejection does."""
     harness = harnesses.load(language, "checker", CheckerHarness, optional=True)
     if not harness.can_check:
-        raise InputError(f"`checker.language`: a program in {language.key} cannot take a checker's arguments")
-    with naming("checker.files"):
+        raise InputError(f"`{role}.language`: a program in {language.key} cannot take a checker's arguments")
+    with naming(f"{role}.files"):
         check_distinct([*harness.files, *checking.program.files])
     plain = program_of_sources(in_a_contest(language), checking.program)
     hooks = (File(path, harnesses.render(language, name, {}).encode()) for path, name in harness.files.items())
@@ -60,7 +60,10 @@ def _text(said: bytes) -> str:
 class Ruled(NamedTuple):
     verdict: Verdict
     shown: dict[str, Any]
-    to_author: str
+    to_author: str | None
+    """In place of the message that is shown."""
+    files: Mapping[str, bytes] = {}
+    """What was left by a program that accepted."""
 
 
 def _fault(summary: str, report: str) -> Ruled:
@@ -69,25 +72,35 @@ def _fault(summary: str, report: str) -> Ruled:
 
 
 class Checker:
+    role = "checker"
+
     def __init__(self, session: Session, checking: Checking) -> None:
         self._session = session
         self._convention = CONVENTIONS[checking.convention]
         self._limits = session.limits.of_author(checking.limits)
-        self.code = _program(checking, session.catalogue.first_here(checking.program.languages, "checker.language"))
+        language = session.catalogue.first_here(checking.program.languages, f"{self.role}.language")
+        self.code = _program(checking, language, self.role)
+
+    async def fault_in_compiling(self) -> Ruled | None:
+        if (compiled := await self._session.compile(self.code)).ok:
+            return None
+        return _fault(f"The {self.role} does not compile", (compiled.output or "")[:MAX_MESSAGE_BYTES])
 
     async def check(self, texts: Texts, arguments: Sequence[str], marking: Marking) -> Ruled:
-        session, convention = self._session, self._convention
-        if not (compiled := await session.compile(self.code)).ok:
-            return _fault("The checker does not compile", (compiled.output or "")[:MAX_MESSAGE_BYTES])
-        task = session.task(self.code, (*convention.arguments, *arguments), self._limits)
-        result = await session.run(self.code, convention.given(task, texts))
-        for_student, for_author = map(_text, convention.messages(result))
+        if fault := await self.fault_in_compiling():
+            return fault
+        task = self._session.task(self.code, (*self._convention.arguments, *arguments), self._limits)
+        return self.ruled(await self._session.run(self.code, self._convention.given(task, texts)), marking)
+
+    def ruled(self, result: TaskResult, marking: Marking) -> Ruled:
+        for_student, for_author = map(_text, self._convention.messages(result))
         said = "\n".join(filter(None, (for_student, for_author)))
         try:
             if result.outcome is not Outcome.EXITED:
                 raise NoRulingError
-            accepts, credit = convention.ruling(result, marking)
+            accepts, credit = self._convention.ruling(result, marking)
         except NoRulingError as error:
-            return _fault(str(error) or f"The checker failed ({result.outcome}, exit code {result.exit_code})", said)
+            summary = str(error) or f"The checker failed ({result.outcome}, exit code {result.exit_code})"
+            return _fault(summary.replace("checker", self.role, 1), said)
         shown = {"message": for_student} | ({} if credit is None else {"score": credit})
-        return Ruled(reports.right_if(accepts), shown, said)
+        return Ruled(reports.right_if(accepts), shown, said, result.files if accepts else {})

@@ -1,19 +1,19 @@
-"""How a checker is called, and what its ending means: testlib's way, and Kattis's."""
+"""How a checker or an interactor is called, and what its ending means: testlib's way, and Kattis's."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from contracts.plan import Task, TaskResult
 from contracts.problems import Content, Marking
-from proxy.grading.stdio.texts import with_data
+from proxy.grading.stdio.texts import with_files, with_input
 
 FILES = INPUT, OUTPUT, ANSWER = ("input.txt", "output.txt", "answer.txt")
 FEEDBACK = "feedback/"
-FEEDBACK_FILES = FOR_TEAM, FOR_JUDGE, SCORE, MULTIPLIER = tuple(
-    f"{FEEDBACK}{name}.txt" for name in ("teammessage", "judgemessage", "score", "score_multiplier")
+FEEDBACK_FILES = FOR_TEAM, FOR_JUDGE, SCORE, MULTIPLIER, NEXT_INPUT = (
+    *("teammessage.txt", "judgemessage.txt", "score.txt", "score_multiplier.txt", "nextpass.in"),
 )
 POINTS = re.compile(rb"points (\d{1,9}(?:\.\d{1,20})?)(?!\S)")
 PARTLY_CORRECT = re.compile(rb"partially correct \((\d{1,3})\)")
@@ -24,6 +24,8 @@ class Texts(NamedTuple):
     input: Content
     output: bytes
     answer: Content
+    feedback: Mapping[str, bytes] = {}
+    """What the passes before left in the folder for it."""
 
 
 class Ruling(NamedTuple):
@@ -39,6 +41,10 @@ class Convention(NamedTuple):
     arguments: tuple[str, ...]
     reserved: tuple[str, ...]
     given: Callable[[Task, Texts], Task]
+    talking: Callable[[Task, Texts], Task]
+    """As an interactor."""
+    accepting: tuple[int, ...]
+    """The exit codes with which it may accept."""
     ruling: Callable[[TaskResult, Marking], Ruling]
     """For a checker that exited."""
     messages: Callable[[TaskResult], tuple[bytes, bytes]]
@@ -78,9 +84,14 @@ def _testlib_ruling(result: TaskResult, marking: Marking) -> Ruling:
     return Ruling(accepts=not result.exit_code)
 
 
+def feedback_in(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {path: content for path, content in files.items() if path != NEXT_INPUT}
+
+
 def _kattis_task(task: Task, texts: Texts) -> Task:
-    files = {INPUT: texts.input, ANSWER: texts.answer, FOR_JUDGE: b""}
-    return replace(with_data(task, texts.output, files), outputs=FEEDBACK_FILES)
+    feedback = {FEEDBACK + path: content for path, content in {FOR_JUDGE: b"", **texts.feedback}.items()}
+    given = with_files(with_input(task, texts.output), {INPUT: texts.input, ANSWER: texts.answer, **feedback})
+    return replace(given, all_outputs=True, outputs_folder=FEEDBACK)
 
 
 def _number(text: bytes) -> float:
@@ -94,6 +105,12 @@ def _kattis_ruling(result: TaskResult, marking: Marking) -> Ruling:
     if result.exit_code not in (KATTIS_ACCEPTS, KATTIS_REJECTS):
         raise NoRulingError
     accepts, rule = result.exit_code == KATTIS_ACCEPTS, marking.rule
+    if lost := [path for path in (SCORE, MULTIPLIER, NEXT_INPUT) if path in result.file_errors]:
+        raise NoRulingError(f"The checker's {lost[0]} cannot be read: {result.file_errors[lost[0]]}")
+    if NEXT_INPUT in result.files:
+        if not accepts:
+            raise NoRulingError(f"The checker rejected an answer, and wrote {NEXT_INPUT}")
+        return Ruling(accepts)
     scores = [(path, most) for path, most in ((SCORE, marking.out_of), (MULTIPLIER, 1)) if path in result.files]
     if accepts and not scores and rule == "must":
         raise NoRulingError(f"The checker accepted an answer, and did not write {SCORE}")
@@ -116,14 +133,20 @@ CONVENTIONS = {
     "testlib": Convention(
         arguments=FILES,
         reserved=FILES,
-        given=lambda task, texts: with_data(task, b"", dict(zip(FILES, texts, strict=True))),
+        given=lambda task, texts: with_files(task, {INPUT: texts.input, OUTPUT: texts.output, ANSWER: texts.answer}),
+        talking=lambda task, texts: replace(
+            with_files(task, {INPUT: texts.input, ANSWER: texts.answer}), outputs=(OUTPUT,)
+        ),
+        accepting=(0, TESTLIB_POINTS),
         ruling=_testlib_ruling,
         messages=lambda result: (result.stderr or result.stdout, b""),
     ),
     "kattis": Convention(
         arguments=(INPUT, ANSWER, FEEDBACK),
-        reserved=(INPUT, ANSWER, *FEEDBACK_FILES),
+        reserved=(INPUT, ANSWER, *(FEEDBACK + path for path in FEEDBACK_FILES)),
         given=_kattis_task,
+        talking=_kattis_task,
+        accepting=(KATTIS_ACCEPTS,),
         ruling=_kattis_ruling,
         messages=lambda result: (
             result.files.get(FOR_TEAM, b""),

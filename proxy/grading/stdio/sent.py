@@ -19,13 +19,17 @@ def sources_of(language: str, source: str | None, files: Mapping[str, str], entr
     return Sources(languages=(language,), source=text, files=_files(files, "files"), entry=entry)
 
 
-def _checking(checker: Checker, names: Names) -> Checking:
-    language = names.asked_for(checker.language, "checker.language")
-    if not checker.source.strip():
-        raise InputError("`checker.source` is empty, and so would accept every answer")
-    files = _files(checker.files, "checker.files", CONVENTIONS[checker.convention].reserved)
-    program = Sources(languages=(language.key,), source=checker.source.encode(), files=files)
-    return Checking(program=program, convention=checker.convention)
+def _checking(sent: Checker | None, names: Names, role: str) -> Checking | None:
+    if not sent:
+        return None
+    language = names.asked_for(sent.language, f"{role}.language")
+    if not sent.source.strip():
+        raise InputError(f"`{role}.source` is empty, and so would accept every answer")
+    if sent.passes > 1 and sent.convention != "kattis":
+        raise InputError(f'`{role}.passes` needs "convention": "kattis"')
+    files = _files(sent.files, f"{role}.files", CONVENTIONS[sent.convention].reserved)
+    program = Sources(languages=(language.key,), source=sent.source.encode(), files=files)
+    return Checking(program=program, convention=sent.convention, passes=sent.passes)
 
 
 def _check_tolerances(how: TextComparison) -> None:
@@ -38,10 +42,12 @@ def _check_tolerances(how: TextComparison) -> None:
 
 
 def problem_of(sent: StdioProblem, names: Names) -> Stdio[str]:
-    if sent.compare and sent.checker:
-        raise InputError("Give `compare` or `checker`, not both")
+    if sent.compare and (sent.checker or sent.interactor):
+        raise InputError(f"Give `compare` or `{'checker' if sent.checker else 'interactor'}`, not both")
+    if sent.interactor and sent.checker and (sent.interactor.convention == "kattis" or sent.checker.passes > 1):
+        raise InputError("A `checker` beside an `interactor` judges, once, the file that one in testlib's way writes")
     for index, case in enumerate(sent.cases):
-        if case.expected is None and not sent.checker:
+        if case.expected is None and not (sent.checker or sent.interactor):
             raise InputError(f"`cases[{index}].expected` is missing, and there is no `checker`")
     if sent.compare:
         _check_tolerances(sent.compare)
@@ -57,7 +63,8 @@ def problem_of(sent: StdioProblem, names: Names) -> Stdio[str]:
             for case in sent.cases
         ],
         compare=sent.compare,
-        checker=_checking(sent.checker, names) if sent.checker else None,
+        checker=_checking(sent.checker, names, "checker"),
+        interactor=_checking(sent.interactor, names, "interactor"),
         groups=sent.groups,
         beside={"": Beside(files={**_files(sent.files, "files")}, entry=sent.entry)},
         limits=sent.limits,

@@ -1,16 +1,15 @@
-"""Problems on stdin and stdout, judged by a comparison or by the author's checker."""
+"""Problems on stdin and stdout, judged by a comparison, or by the author's checker or interactor."""
 
 from typing import Any
 
 import msgspec
 
 from contracts.errors import InputError
-from contracts.grading import CaseReply, TextComparison
+from contracts.grading import CaseReply
 from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import MIB, File, Stored
 from contracts.problems import Beside, Case, Content, Marking, Sources, Stdio
-from proxy.answers import differences
 from proxy.concurrency.threads import compute
 from proxy.grading import explaining, reports
 from proxy.grading.cases import grade_cases
@@ -18,14 +17,13 @@ from proxy.grading.reports import Given, Marked
 from proxy.grading.scoring import Scoring
 from proxy.grading.session import Session
 from proxy.grading.stdio import texts
-from proxy.grading.stdio.checker import Checker
-from proxy.grading.stdio.conventions import Texts
+from proxy.grading.stdio.passes import Passes
 from proxy.programs.program import Program, clean, in_a_contest, words_of
 from proxy.programs.sources import program_of_sources
-from proxy.programs.verdicts import failure_of
 
 NUMBER_BYTES = 24
 """Where a number may be off a little, it may be printed with this many more digits."""
+WAITED = "The program ran out of time while it waited. Flush the output after each message, before reading the reply."
 
 
 def _room_bytes(session: Session, problem: Stdio[Any], index: int) -> int:
@@ -33,14 +31,14 @@ def _room_bytes(session: Session, problem: Stdio[Any], index: int) -> int:
     case = problem.cases[index]
     answer = case.expected.encode() if isinstance(case.expected, str) else case.expected or b""
     size, field = texts.size_of(answer), f"cases[{index}]"
-    beside_bytes = texts.size_of(case.stdin) + size if problem.checker else 0
+    beside_bytes = texts.size_of(case.stdin) + size if problem.judge else 0
     session.check_room(beside_bytes + size, field, in_memory=False)
     if most := session.limits.given.get("output_bytes"):
-        if (size if isinstance(answer, Stored) else len(clean(answer).rstrip())) > most and not problem.checker:
+        if (size if isinstance(answer, Stored) else len(clean(answer).rstrip())) > most and not problem.judge:
             raise InputError(f"`{field}.expected` is longer than `limits.output_bytes`, so no program can pass")
         return most
     how, words = case.compare or problem.compare, 0
-    if problem.checker or (how and how.tolerances):
+    if problem.judge or (how and how.tolerances):
         words = 1 + (size // 2 if isinstance(answer, Stored) else answer.count(b" ") + answer.count(b"\n"))
     return min(2 * size + NUMBER_BYTES * words, session.most_room_bytes - beside_bytes)
 
@@ -72,41 +70,28 @@ async def given_of(session: Session, case: Case[Any], most_bytes: int) -> Given:
     return Given(case.public, await texts.shown(session, case, most_bytes) | reports.labels_of(case.name, case.group))
 
 
-async def _difference(session: Session, output: bytes, answer: Content, how: TextComparison) -> str | None:
-    if await texts.is_exactly(output, answer):
-        return None
-    wanted = await session.read(answer)
-    return await session.compute(differences.of_output, output, wanted, how, size_bytes=len(output) + len(wanted))
-
-
 async def grade(
     session: Session, problem: Stdio[Any], sources: Sources, language: Language, skips: bool = True
 ) -> Marked:
     scoring, share_bytes = scoring_of(problem, skips), session.share_bytes(len(problem.cases))
     code, data = program_for(problem, sources, language)
     source = explaining.source_of(code, (sources.source or b"").decode(errors="replace"))
-    checker = Checker(session, problem.checker) if problem.checker else None
+    passes = Passes(session, problem, code, share_bytes)
     task, rooms = session.task(code), await rooms_of(session, problem)
     given = [await given_of(session, case, share_bytes) for case in problem.cases]
     to_author: dict[int, str] = {}
 
     async def judge_case(index: int) -> CaseReply:
         case = problem.cases[index]
-        stdin, answer = await texts.contents_of(case)
         limits = msgspec.structs.replace(task.limits, output_bytes=max(task.limits.output_bytes, rooms[index]))
         own = msgspec.structs.replace(session.task(code, case.args) if case.args else task, limits=limits)
-        run = await session.run(code, texts.with_data(own, stdin, data | case.files))
-        details: dict[str, Any] = {}
-        if failure := failure_of(language, run):
-            verdict = failure
-        elif checker:
-            ruled = await checker.check(
-                Texts(stdin, run.stdout, answer), case.checker_args, case.marking or Marking(scoring.worth(index))
-            )
-            verdict, details, to_author[index] = ruled
-        else:
-            wrong = await _difference(session, run.stdout, answer, case.compare or problem.compare or TextComparison())
-            verdict, details = (Verdict.ACCEPTED, {}) if wrong is None else (Verdict.WRONG_ANSWER, {"message": wrong})
-        return await explaining.case_of(session, source, run, verdict, share_bytes, details)
+        marking = case.marking or Marking(scoring.worth(index))
+        run, ruled, _ = await passes.run(case, texts.with_files(own, data | case.files), marking)
+        if ruled.to_author is not None:
+            to_author[index] = ruled.to_author
+        reply = await explaining.case_of(session, source, run, ruled.verdict, share_bytes, ruled.shown)
+        if problem.interactor and ruled.verdict is Verdict.TIME_LIMIT and run.stats.cpu_us < limits.cpu_ms * 100:
+            return msgspec.structs.replace(reply, message=WAITED)
+        return reply
 
     return Marked(await grade_cases(session, code, source, scoring, given, judge_case), scoring, given, (), to_author)

@@ -42,11 +42,13 @@ async def is_exactly(output: bytes, answer: Content) -> bool:
     )
 
 
-def with_data(task: Task, stdin: Content, files: Mapping[str, Content]) -> Task:
+def with_input(task: Task, stdin: Content) -> Task:
+    return replace(task, stored_stdin=stdin) if isinstance(stdin, Stored) else replace(task, stdin=stdin)
+
+
+def with_files(task: Task, files: Mapping[str, Content]) -> Task:
     return replace(
         task,
-        stdin=b"" if isinstance(stdin, Stored) else stdin,
-        stored_stdin=stdin if isinstance(stdin, Stored) else None,
         files=(*task.files, *(File(path, each) for path, each in files.items() if not isinstance(each, Stored))),
         stored_files={path: each for path, each in files.items() if isinstance(each, Stored)},
     )

@@ -19,9 +19,17 @@ class ContainedPool(Pool):
     _trusted_until = 0.0
 
     @asynccontextmanager
-    async def sandbox(self, image: str, network: str | None = None) -> AsyncIterator[ContainedSandbox]:
+    async def pair(self, image: str) -> AsyncIterator[tuple[ContainedSandbox, ContainedSandbox]]:
+        async with self.sandbox(image, hosts_meeting=True) as first, self.sandbox(image) as second:
+            second.join(first)
+            yield first, second
+
+    @asynccontextmanager
+    async def sandbox(
+        self, image: str, network: str | None = None, hosts_meeting: bool = False
+    ) -> AsyncIterator[ContainedSandbox]:
         site = Site(self._docker, self._start, self._owner, self._runtime, self.workspace_bytes, self.data)
-        sandbox = ContainedSandbox(site, await self._tag(image), network)
+        sandbox = ContainedSandbox(site, await self._tag(image), network, hosts_meeting)
         try:
             await sandbox.open()
             yield sandbox

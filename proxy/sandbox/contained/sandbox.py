@@ -29,7 +29,10 @@ START_BYTES, START_PIDS = 64 * MIB, 64
 """What the OCI runtime needs to start a container. The task's own limits are set after that."""
 LEAST_BYTES = 6 * MIB
 SUPERVISOR_BYTES = MIB
-MOUNTED_AT = {"/box": ("/box", "/faber"), "/tmp": ("/tmp", "/dev/shm")}
+MEETING_PLACE = "/run/joint"
+MOUNTED_AT = {"/box": ("/box", "/faber"), "/tmp": ("/tmp", "/dev/shm"), MEETING_PLACE: (MEETING_PLACE,)}
+LIVE_CPU_SHARES = 32
+"""Where other containers have 1,024. There is no cgroup above all live tasks to hold them to one share."""
 ALSO_MASKED = ("/proc/kcore", "/sys/firmware", "/sys/devices/virtual/powercap", "/dev/pts", "/dev/mqueue")
 """Naming any replaces Docker's own list."""
 
@@ -63,7 +66,7 @@ class SnapshotInMemory(Struct, frozen=True):
 
 
 class ContainedSandbox(Sandbox):
-    def __init__(self, site: Site, image_tag: str, network: str | None) -> None:
+    def __init__(self, site: Site, image_tag: str, network: str | None, hosts_meeting: bool) -> None:
         super().__init__(image_tag)
         self._site = site
         self._network = network
@@ -71,12 +74,14 @@ class ContainedSandbox(Sandbox):
         self._settings = partial(settings_of, image_tag, site.owner, site.runtime, IpcMode="none")
         self._mounts: list[dict[str, Any]] = []
         self._running: set[Container] = set()
-        volumes = [self._volume("/box", "755"), self._volume("/tmp", "1777")]
+        volumes = [self._volume("/box", "755", self._uid), self._volume("/tmp", "1777", self._uid)]
+        if hosts_meeting:
+            volumes.append(self._volume(MEETING_PLACE, "700", uid=0))
         self.holder = self._launch(self._settings(5 * site.workspace_bytes + START_BYTES, START_PIDS, Mounts=volumes))
 
-    def _volume(self, target: str, mode: str) -> dict[str, Any]:
+    def _volume(self, target: str, mode: str, uid: int) -> dict[str, Any]:
         options = f"nosuid,nodev,size={self._site.workspace_bytes},nr_inodes={WORKSPACE_FILES}"
-        tmpfs = {"type": "tmpfs", "device": "tmpfs", "o": f"{options},mode={mode},uid={self._uid},gid={self._uid}"}
+        tmpfs = {"type": "tmpfs", "device": "tmpfs", "o": f"{options},mode={mode},uid={uid},gid={uid}"}
         driver = {"NoCopy": True, "Labels": {OWNER_LABEL: self._site.owner}}
         return {
             "Type": "volume",
@@ -103,6 +108,11 @@ class ContainedSandbox(Sandbox):
             mount = {"Type": "volume", "Source": volume["Name"], "VolumeOptions": {"NoCopy": True}}
             self._mounts += [mount | {"Target": target} for target in MOUNTED_AT.get(volume["Destination"], ())]
 
+    def join(self, host: "ContainedSandbox") -> None:
+        """This one has to be closed first, as the volume goes with the host."""
+        self._mounts += [mount for mount in host._mounts if mount["Target"] == MEETING_PLACE]
+        self.meeting = host.meeting = 1
+
     async def close(self) -> None:
         for container in self._running:
             container.stop()
@@ -119,7 +129,10 @@ class ContainedSandbox(Sandbox):
         limits = task.limits
         held_bytes = SUPERVISOR_BYTES + 2 * sum(map(len, script.parts())) + 2 * limits.output_bytes
         memory_bytes = max(limits.memory_bytes + held_bytes, LEAST_BYTES)
-        host = {"Mounts": self._mounts, "MaskedPaths": [*MASKED_PATHS, *ALSO_MASKED]}
+        masked = [path for path in ALSO_MASKED if not (path == "/dev/pts" and task.live and task.live.terminal)]
+        host: dict[str, Any] = {"Mounts": self._mounts, "MaskedPaths": [*MASKED_PATHS, *masked]}
+        if task.live:
+            host["CpuShares"] = LIVE_CPU_SHARES
         container = self._launch(
             self._settings(memory_bytes + START_BYTES, limits.pids + START_PIDS, self._network, **host)
         )

@@ -10,12 +10,14 @@ from aiodocker.stream import Stream
 from contracts.errors import SandboxUnavailableError
 from proxy.sandbox.docker import FAILURES
 from proxy.sandbox.protocol import wire
-from proxy.sandbox.protocol.wire import Reply
+from proxy.sandbox.protocol.console import Console
+from proxy.sandbox.protocol.wire import Command, Reply
 
 log = structlog.get_logger()
 
 BURST_FRAMES = 4
 STDERR_STREAM = 2
+OF_A_CONSOLE = frozenset({Reply.PIECE, Reply.HEARD, Reply.TAKEN})
 
 
 class Replies(defaultdict[tuple[int, int], BytesIO]):
@@ -38,8 +40,15 @@ class Channel:
         self.closed = asyncio.Event()
         self.complaint = ""
         """The runner's last words on stderr, since this plan's script was sent."""
+        self.console: Console | None = None
+
+    def detach(self) -> None:
+        if self.console:
+            self.console.post = None
+        self.console = None
 
     def close(self) -> None:
+        self.detach()  # or an order could reach the next plan of this number
         self.closed.set()
         self.answered.set()
 
@@ -61,11 +70,15 @@ class Link:
             self._outbox.append(frame)
             self._posted.set()
 
-    async def exchange(self, plan: int, channel: Channel, script: wire.Parts, ends_plan: bool) -> Replies:
+    async def exchange(
+        self, plan: int, channel: Channel, script: wire.Parts, ends_plan: bool, console: Console | None = None
+    ) -> Replies:
         """Runs a script. A long one goes in bursts, so that other plans' frames pass in between."""
         channel.answered.clear()
         self._check(channel)
-        channel.complaint = ""
+        channel.complaint, channel.console = "", console
+        if console:
+            console.post = lambda order: self.post(wire.frame(Command.ORDER, plan, payload=order))
         for count, frame in enumerate(wire.script_frames(plan, script, ends_plan), 1):
             self._check(channel)
             self.post(frame)
@@ -131,6 +144,10 @@ class Link:
             self.channels.pop(plan).close()
             return
         channel = self.channels[plan]
+        if channel.console and kind in OF_A_CONSOLE:
+            channel.console.deliver(kind, payload)
+            return
         channel.replies[kind, tag].write(payload)
         if kind in (Reply.DONE, Reply.HELLO):
+            channel.detach()
             channel.answered.set()

@@ -84,5 +84,6 @@ def result_of(task: Task, report: Report, stdout: bytes, stderr: bytes) -> TaskR
         stderr_truncated=bool(report.stderr_cut),
         exec_failed=report.failed_stage == Stage.EXEC,
         past_deadline=report.ending == Ending.DEADLINE,
+        outlasted_peer=bool(report.outlasted_peer),
         stats=stats,
     )

@@ -4,9 +4,12 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from contracts.plan import File, Stored, Task, TaskResult
+from msgspec.structs import replace
+
+from contracts.plan import File, Joint, Stored, Task, TaskResult
 from proxy.concurrency.threads import compute
 from proxy.sandbox.protocol import outcome, outputs, seccomp, wire
+from proxy.sandbox.protocol.console import WINDOW_PIECES, Console
 from proxy.sandbox.protocol.link import Replies
 from proxy.sandbox.protocol.wire import Operation, Reply
 
@@ -30,6 +33,10 @@ class Script:
         self._operations: list[tuple[Operation, int, wire.Parts]] = []
         self._tags = 0
         self.ends_plan = False
+        self.console: Console | None = None
+        """That of its live task."""
+        self.meeting = 0
+        """The number under which its joined task meets its peer."""
 
     def tag(self) -> int:
         self._tags += 1
@@ -63,10 +70,12 @@ def _environment(variables: dict[str, str]) -> bytes:
 
 
 PLAIN_ENVIRONMENT = _environment({})
+NO_JOINT = Joint()
 
 
-def _run_body(task: Task, deadline_ms: int, kept: Kept) -> wire.Parts:
-    limits, command = task.limits, task.argv[0]
+def _run_body(task: Task, deadline_ms: int, kept: Kept, meeting: int = 0) -> wire.Parts:
+    limits, command, joint = task.limits, task.argv[0], task.joint or NO_JOINT
+    columns, rows = (task.live and task.live.terminal) or (0, 0)
     folders = task.env.get("PATH", DEFAULT_ENVIRONMENT["PATH"]).split(":")
     candidates = [command] if "/" in command else [f"{folder or '.'}/{command}" for folder in folders]
     settings = wire.TaskSettings(
@@ -86,6 +95,13 @@ def _run_body(task: Task, deadline_ms: int, kept: Kept) -> wire.Parts:
         process_cpu_us=limits.process_cpu_ms * 1000,
         advised_memory_bytes=limits.process_memory_bytes or limits.memory_bytes,
         kept_input=kept[task.stored_stdin] if task.stored_stdin else 0,
+        live_pieces=WINDOW_PIECES if task.live else 0,
+        columns=columns,
+        rows=rows,
+        joint=meeting if task.joint else 0,
+        recorded_bytes=joint.recorded_bytes,
+        peer_cpu_us=joint.peer_cpu_ms * 1000,
+        dismissed_by=0 if joint.outlives is None else 2**64 - 1 - sum(1 << code for code in joint.outlives),
     )
     texts = wire.text(task.working_dir) + wire.texts(candidates) + wire.texts(task.argv)
     environment = _environment(task.env) if task.env else PLAIN_ENVIRONMENT
@@ -104,12 +120,14 @@ class Step:
             for path, stored in task.stored_files.items():
                 script.add(Operation.FILL, wire.numbers(kept[stored]), wire.text(path), tag=tag)
         for tag, task in self.tasks.items():
-            script.add(Operation.RUN, *_run_body(task, deadline_ms, kept), tag=tag)
+            script.add(Operation.RUN, *_run_body(task, deadline_ms, kept, script.meeting), tag=tag)
         self._outputs: dict[int, int] = {}
         for tag, task in self.tasks.items():
             if task.all_outputs:
                 collecting = wire.Collecting(task.outputs_bytes, skipped_modes=0o111 if task.skip_executables else 0)
-                self._outputs[tag] = script.add(Operation.COLLECT, wire.numbers(*collecting))
+                self._outputs[tag] = script.add(
+                    Operation.COLLECT, wire.numbers(*collecting), wire.text(task.outputs_folder)
+                )
             elif task.outputs:
                 self._outputs[tag] = script.add(
                     Operation.GET, wire.numbers(task.outputs_bytes), wire.texts(task.outputs)
@@ -132,6 +150,8 @@ class Step:
             return outcome.failure("Cannot write the file {}: {}".format(*failed))
         report = wire.report_of(replies.take(Reply.REPORT, tag))
         result = outcome.result_of(task, report, replies.take(Reply.STDOUT, tag), replies.take(Reply.STDERR, tag))
+        if task.joint:
+            result = replace(result, pieces=tuple(wire.pieces_of(replies.take(Reply.PIECE, tag))))
         if tag not in self._outputs or result.error:
             return result
         archive = memoryview(replies.take(Reply.DATA, self._outputs[tag]))

@@ -9,12 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from contracts import plan as model
 from contracts.plan import File
 
-PROTOCOL_VERSION = 4
+PROTOCOL_VERSION = 5
 MAX_PLANS = 4096
 MAX_COMMAND_BYTES = 65536
 MAX_TAGS = 65536
+PIECE_BYTES = 4000
 SAMPLE_US = 25_000
 UNKNOWN = 2**64 - 1
 HARD_LINK = 1 << 16
@@ -23,10 +25,10 @@ HEADER = struct.Struct("<4I")
 NUMBER = struct.Struct("<Q")
 THREE_NUMBERS = struct.Struct("<3Q")
 
-Command = IntEnum("Command", "CONFIGURE OPEN APPEND SUBMIT CLOSE KILL DROP", start=0)
+Command = IntEnum("Command", "CONFIGURE OPEN APPEND SUBMIT CLOSE KILL DROP ORDER", start=0)
 Operation = IntEnum("Operation", "RESTORE PUT RUN GET PACK SAVE REPLACE COLLECT KEEP FILL", start=0)
-Reply = IntEnum("Reply", "HELLO STDOUT STDERR REPORT DATA FAILED DONE CLOSED", start=0)
-Ending = IntEnum("Ending", "EXITED WALL_LIMIT CPU_LIMIT OUTPUT_LIMIT OUT_OF_MEMORY DEADLINE", start=0)
+Reply = IntEnum("Reply", "HELLO STDOUT STDERR REPORT DATA FAILED DONE CLOSED PIECE HEARD TAKEN", start=0)
+Ending = IntEnum("Ending", "EXITED WALL_LIMIT CPU_LIMIT OUTPUT_LIMIT OUT_OF_MEMORY DEADLINE DISMISSED", start=0)
 Stage = IntEnum("Stage", "NONE SETUP DIRECTORY EXEC", start=0)
 
 Parts = list[bytes]
@@ -44,6 +46,7 @@ class Hosting(NamedTuple):
     workspace_files: int
     memory_bytes: int
     pids: int
+    live_memory_bytes: int
 
 
 class TaskSettings(NamedTuple):
@@ -63,6 +66,27 @@ class TaskSettings(NamedTuple):
     process_cpu_us: int
     advised_memory_bytes: int
     kept_input: int
+    live_pieces: int
+    columns: int
+    rows: int
+    joint: int
+    recorded_bytes: int
+    peer_cpu_us: int
+    dismissed_by: int
+
+
+class Order(NamedTuple):
+    more_pieces: int
+    signal: int
+    columns: int
+    rows: int
+    ends_input: bool
+
+
+class Piece(NamedTuple):
+    at_us: int
+    stream: int
+    size: int
 
 
 class Packing(NamedTuple):
@@ -90,6 +114,7 @@ class Report(NamedTuple):
     pids_sampled: int
     busiest_cpu_us: int
     survivors: int
+    outlasted_peer: int
     memory_peak: int
     page_cache: int
     memory_limit_hits: int
@@ -172,6 +197,14 @@ def archives_of(snapshot: memoryview) -> tuple[memoryview, memoryview]:
     """The workspace's, and that of /tmp."""
     end = NUMBER.size + NUMBER.unpack_from(snapshot)[0]
     return snapshot[NUMBER.size : end], snapshot[end + NUMBER.size :]
+
+
+def pieces_of(data: bytes | bytearray) -> Iterator[model.Piece]:
+    at = 0
+    while at < len(data):
+        head, start = Piece._make(THREE_NUMBERS.unpack_from(data, at)), at + THREE_NUMBERS.size
+        at = start + head.size
+        yield model.Piece(head.at_us, head.stream, bytes(data[start:at]))
 
 
 REPORT = struct.Struct(f"<{len(Report._fields)}Q")

@@ -22,7 +22,9 @@
 static const char *const v1_roots[] = {ROOT "/memory", ROOT "/pids", ROOT "/cpu", ROOT "/cpuacct"};
 
 uint64_t cgroup_version, plan_serial;
-static int parents[CONTROLLERS];   /* above all tasks; the runner is outside it */
+/* Above all tasks, with the runner outside it. Within it is one for live tasks, which so have together the share of
+ * the CPUs that any other task has alone. */
+static int groups[2][CONTROLLERS], *parents = groups[0];
 static int entrances[CONTROLLERS]; /* v1: the files that a thread joins through */
 static char own_name[48];
 
@@ -82,7 +84,14 @@ void cgroup_adopt(void)
         own_cgroup[i] = must(open(V2 ? ROOT : v1_roots[i], O_DIRECTORY | O_CLOEXEC));
 }
 
-void cgroup_prepare(uint64_t memory_bytes, uint64_t pids)
+static void limit_group(const int *group, uint64_t memory_bytes, uint64_t pids)
+{
+    memcpy(own_cgroup, group, sizeof own_cgroup);
+    cgroup_limit(&(struct cgroup_limits){.memory_bytes = memory_bytes, .pids = pids});
+    file_close_all();
+}
+
+void cgroup_prepare(uint64_t memory_bytes, uint64_t pids, uint64_t live_memory_bytes)
 {
     find_version();
     if (V2) {
@@ -99,9 +108,12 @@ void cgroup_prepare(uint64_t memory_bytes, uint64_t pids)
             parents[i] = make(writable_root(v1_roots[i]), "sandboxes");
         set(parents[MEMORY], "memory.swappiness", "0");
     }
-    memcpy(own_cgroup, parents, sizeof own_cgroup);
-    cgroup_limit(&(struct cgroup_limits){.memory_bytes = memory_bytes, .pids = pids});
-    file_close_all();
+    for (int i = 0; i < CONTROLLERS; i++)
+        groups[1][i] = make(parents[i], "live");
+    if (V2)
+        set(groups[1][0], "cgroup.subtree_control", "+memory +pids +cpu");
+    limit_group(groups[0], memory_bytes, pids);
+    limit_group(groups[1], live_memory_bytes, pids);
 
     /* The kernel patches its own code when the first CPU quota appears and when the last one goes.
      * An empty cgroup that always has a quota spares each task both. */
@@ -110,9 +122,8 @@ void cgroup_prepare(uint64_t memory_bytes, uint64_t pids)
     close(keeper);
 }
 
-void cgroup_create(uint64_t task)
+static void create(void)
 {
-    snprintf(own_name, sizeof own_name, "%" PRIu64 ".%" PRIu64, plan_serial, task);
     for (int i = 0; i < CONTROLLERS; i++) {
         own_cgroup[i] = i < hierarchies() ? make(parents[i], own_name) : own_cgroup[0];
         if (!V2)
@@ -120,6 +131,19 @@ void cgroup_create(uint64_t task)
     }
     for (int file = 0; file < SELDOM; file++)
         file_open(file);
+}
+
+void cgroup_create(uint64_t task)
+{
+    snprintf(own_name, sizeof own_name, "%" PRIu64 ".%" PRIu64, plan_serial, task);
+    create();
+}
+
+void cgroup_move_to_live(void)
+{
+    cgroup_remove();
+    parents = groups[1];
+    create();
 }
 
 /* Forks into the cgroup; the parent resumes when the child has exec'd or exited. Both ways avoid
@@ -157,22 +181,27 @@ void cgroup_remove(void)
     }
 }
 
+static bool sweep(int parent, bool (*is_open)(uint64_t serial))
+{
+    struct dirent **entries = NULL;
+    int count = scandirat(parent, ".", &entries, NULL, NULL);
+    bool all_gone = count >= 0;
+    while (count-- > 0) {
+        uint64_t serial = strtoull(entries[count]->d_name, NULL, 10);
+        if (serial && !is_open(serial))
+            all_gone &= removed(parent, entries[count]->d_name);
+        free(entries[count]);
+    }
+    free(entries);
+    return all_gone;
+}
+
 /* Removes what the supervisors of plans that have ended could not. It does not wait for a cgroup that
  * is busy, and returns whether all have gone. */
 bool cgroup_sweep(bool (*is_open)(uint64_t serial))
 {
     bool all_gone = true;
-    for (int i = 0; i < hierarchies(); i++) {
-        struct dirent **entries = NULL;
-        int count = scandirat(parents[i], ".", &entries, NULL, NULL);
-        all_gone &= count >= 0;
-        while (count-- > 0) {
-            uint64_t serial = strtoull(entries[count]->d_name, NULL, 10);
-            if (serial && !is_open(serial))
-                all_gone &= removed(parents[i], entries[count]->d_name);
-            free(entries[count]);
-        }
-        free(entries);
-    }
+    for (int i = 0; i < hierarchies(); i++)
+        all_gone &= sweep(groups[0][i], is_open) & sweep(groups[1][i], is_open);
     return all_gone;
 }

@@ -118,7 +118,7 @@ static void prepare_for_plans(struct reader *config)
 
     must(unshare(CLONE_NEWNS));
     must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-    cgroup_prepare(hosting.memory_bytes, hosting.pids);
+    cgroup_prepare(hosting.memory_bytes, hosting.pids, hosting.live_memory_bytes);
     container.proc = must(open("/proc", O_DIRECTORY | O_CLOEXEC));
     container.own_network = must(open("/proc/self/ns/net", O_CLOEXEC));
     container.tasks_network = must(fcntl(container.own_network, F_DUPFD_CLOEXEC, 0));

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -24,28 +25,6 @@ static struct plan {
     uint64_t serial;
 } plans[MAX_PLANS];
 static uint64_t sweep_at_us; /* or 0, if no plan that has ended has a cgroup left */
-
-/* When the server goes, however it goes, so does the runner, and with it the container. */
-static void receive(void *buffer, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        size_t got = must(read(STDIN_FILENO, (char *)buffer + done, size - done));
-        if (!got)
-            _exit(0);
-        done += got;
-    }
-}
-
-static struct header receive_frame(char payload[MAX_COMMAND_BYTES])
-{
-    struct header header;
-    receive(&header, sizeof header);
-    errno = EPROTO;
-    if (!header_valid(header))
-        die("a frame of %u bytes for plan %u", header.length, header.plan);
-    receive(payload, header.length);
-    return header;
-}
 
 static void release(int *fd)
 {
@@ -120,6 +99,9 @@ static void obey(struct header header, const char *payload)
         return; /* it died, and the news is on its way to the server */
     } else if (header.kind == APPEND || header.kind == SUBMIT) {
         pass_on(plan, header, payload);
+    } else if (header.kind == ORDER) {
+        if (plan->channel && send(plan->channel, payload, header.length, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
+            kill(plan->pid, SIGKILL);
     } else if (header.kind == CLOSE) {
         release(&plan->channel);
     } else if (header.kind == KILL) {
@@ -180,7 +162,7 @@ static _Noreturn void serve_as_sandbox(char *payload)
     plan_adopt();
     for (int script = 0;;) {
         struct header header = receive_frame(payload);
-        if (!extend(&script, payload, header.length))
+        if (header.kind != ORDER && !extend(&script, payload, header.length))
             die("storing a script");
         if (header.kind == SUBMIT) {
             plan_run_script(script);

@@ -158,7 +158,7 @@ static int collect(uint32_t tag, struct reader *body)
     struct collecting collecting;
     read_into(body, &collecting, sizeof collecting);
     int archive = must(memfd_create("archive", MFD_CLOEXEC));
-    files_collect(workspace, archive, collecting.max_bytes, collecting.skipped_modes);
+    files_collect(workspace, read_text(body), archive, collecting.max_bytes, collecting.skipped_modes);
     reply_with_archive(tag, archive);
     return 0;
 }
@@ -230,6 +230,7 @@ void plan_run_script(int fd)
 void plan_adopt(void)
 {
     uid = container.first_uid;
+    container.kept = open(MEETING_PLACE, O_DIRECTORY | O_CLOEXEC); /* only a joined task's container has one */
     scratch = must(open("/tmp", O_DIRECTORY | O_CLOEXEC));
     workspace = must(open(WORKSPACE, O_DIRECTORY | O_CLOEXEC));
 }
@@ -264,6 +265,7 @@ static void discard_sandbox(void)
 void plan_main(int channel)
 {
     uid = container.first_uid + current_plan;
+    container.last_fd = container.orders = channel; /* a live task's supervisor reads it while this process waits */
     signal(SIGCHLD, SIG_IGN); /* the kernel reaps the supervisors */
     must(unshare(CLONE_NEWNS));
     make_sandbox();

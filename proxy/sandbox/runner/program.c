@@ -6,6 +6,7 @@
 #include <grp.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -30,30 +31,30 @@ static bool volunteer_for_oom(void)
     return fd >= 0 && write_all(fd, "1000", 4);
 }
 
-static bool confine(const struct program *program)
+static bool confine(void)
 {
-    const struct task_settings *settings = &program->task.settings;
     sigset_t none;
     sigemptyset(&none);
     for (int i = 0; i < 3; i++)
-        if (dup2(program->streams[i], i) < 0)
+        if (dup2(program.streams[i], i) < 0)
             return false;
     /* A session of its own, because kill(0, ...) crosses PID namespaces to reach a sibling. */
-    return setsid() >= 0 && !sigprocmask(SIG_SETMASK, &none, NULL) &&
+    return setsid() >= 0 && (!settings->columns || !ioctl(STDIN_FILENO, TIOCSCTTY, 0)) &&
+           !sigprocmask(SIG_SETMASK, &none, NULL) &&
            (container.is_sandbox || !unshare(CLONE_NEWCGROUP)) && volunteer_for_oom() && !close_range(3, ~0u, 0) &&
            limit(RLIMIT_FSIZE, settings->file_bytes) && limit(RLIMIT_NOFILE, settings->open_files) &&
            limit(RLIMIT_STACK, settings->stack_bytes) && limit(RLIMIT_RSS, settings->advised_memory_bytes) &&
-           !setgroups(0, NULL) && !setresgid(program->uid, program->uid, program->uid) &&
-           !setresuid(program->uid, program->uid, program->uid) &&
+           !setgroups(0, NULL) && !setresgid(program.uid, program.uid, program.uid) &&
+           !setresuid(program.uid, program.uid, program.uid) &&
            !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 }
 
-void program_exec(const struct program *program, struct launch *launch)
+void program_exec(struct launch *launch)
 {
-    const struct task *task = &program->task;
+    const struct task *task = &program.task;
     /* On v1 the cgroup has counted only since this process joined it, a moment ago. */
     uint64_t uncounted_us = cgroup_version == 1 ? clock_us(CLOCK_PROCESS_CPUTIME_ID) : 0;
-    if (!confine(program))
+    if (!confine())
         fail(launch, STAGE_SETUP);
     if (chdir(task->directory) < 0)
         fail(launch, STAGE_DIRECTORY);

@@ -21,8 +21,10 @@ void reply_flush(void)
 void reply(enum reply kind, uint32_t tag, const void *data, size_t size)
 {
     const char *rest = data;
+    if (pending_size + sizeof(struct header) + size > sizeof pending) /* so that what fits one frame is one */
+        reply_flush();
     do {
-        if (pending_size + sizeof(struct header) >= sizeof pending)
+        if (size && pending_size + sizeof(struct header) >= sizeof pending)
             reply_flush();
         size_t room = sizeof pending - pending_size - sizeof(struct header);
         struct header header = {kind, current_plan, tag, size < room ? size : room};

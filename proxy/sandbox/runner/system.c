@@ -60,6 +60,36 @@ bool write_all(int fd, const void *data, size_t size)
     return true;
 }
 
+/* When the server goes, however it goes, so does the runner, and with it the container. */
+static void receive(void *buffer, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        size_t got = must(read(STDIN_FILENO, (char *)buffer + done, size - done));
+        if (!got)
+            _exit(0);
+        done += got;
+    }
+}
+
+struct header receive_frame(char payload[MAX_COMMAND_BYTES])
+{
+    struct header header;
+    receive(&header, sizeof header);
+    errno = EPROTO;
+    if (!header_valid(header))
+        die("a frame of %u bytes for plan %u", header.length, header.plan);
+    receive(payload, header.length);
+    return header;
+}
+
+void *allocate(size_t size, int sharing)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        die("mmap");
+    return memory;
+}
+
 struct bytes map_file(int fd)
 {
     struct stat status;
@@ -130,14 +160,17 @@ bool send_file(int channel, int fd, uint64_t number)
     return sendmsg(channel, &message, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0 || errno == EPIPE || errno == ECONNRESET;
 }
 
-/* Returns -1 once the sender has closed the channel. */
+/* Returns -1 once the sender has closed the channel. An order that came too late for its task is passed over. */
 int receive_file(int channel, uint64_t *number)
 {
     union rights rights;
     struct iovec body = {number, sizeof *number};
-    struct msghdr message = message_of(&body, &rights);
-    if (!must(recvmsg(channel, &message, MSG_CMSG_CLOEXEC)))
-        return -1;
+    struct msghdr message;
+    do {
+        message = message_of(&body, &rights);
+        if (!must(recvmsg(channel, &message, MSG_CMSG_CLOEXEC)))
+            return -1;
+    } while (message.msg_flags & MSG_TRUNC);
     if (message.msg_flags & MSG_CTRUNC)
         die("receiving a descriptor");
     int fd;

@@ -148,11 +148,15 @@ static int collect_entry(struct walk *walk, int parent, const char *name, const 
     return append_entry(walk, parent, name, status);
 }
 
-void files_collect(int root, int archive, uint64_t max_bytes, mode_t skipped_modes)
+void files_collect(int root, const char *folder, int archive, uint64_t max_bytes, mode_t skipped_modes)
 {
     struct walk walk = {.before = collect_entry, .archive = archive, .room = max_bytes, .block_bytes = 1,
                         .skipped_modes = skipped_modes, .names_room = NAMES_BYTES};
-    descend(&walk, root, ".", 0);
+    int top = open_beneath(root, folder, O_DIRECTORY);
+    if (top >= 0) {
+        descend(&walk, top, ".", 0);
+        close(top);
+    }
     if (!write_all(archive, &walk.unnamed, sizeof walk.unnamed))
         die("writing an archive");
 }

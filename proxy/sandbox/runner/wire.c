@@ -98,6 +98,12 @@ struct task read_task(struct reader *body)
     return task;
 }
 
+struct bytes read_order(struct reader *body, struct order *order)
+{
+    read_into(body, order, sizeof *order);
+    return take(body, body->left);
+}
+
 struct archive_entry read_entry(struct reader *archive)
 {
     struct archive_entry entry;

@@ -5,10 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PROTOCOL_VERSION 4
+#define PROTOCOL_VERSION 5
 #define MAX_PLANS 4096
 #define MAX_TAGS 65536
 #define MAX_COMMAND_BYTES 65536
+#define PIECE_BYTES 4000     /* so that a piece of output is one frame */
 #define SAMPLE_US 25000      /* the longest time between two looks at a task */
 #define UNKNOWN UINT64_MAX   /* a figure that this kernel does not keep */
 #define HARD_LINK (1 << 16)  /* as a mode: the content is an earlier entry's path */
@@ -20,10 +21,10 @@ struct header {
 };
 
 /* A SUBMIT whose tag is not 0 is its plan's last: the sandbox is then made anew for another. */
-enum command { CONFIGURE, OPEN, APPEND, SUBMIT, CLOSE, KILL, DROP };
+enum command { CONFIGURE, OPEN, APPEND, SUBMIT, CLOSE, KILL, DROP, ORDER };
 enum operation_kind { RESTORE, PUT, RUN, GET, PACK, SAVE, REPLACE, COLLECT, KEEP, FILL };
-enum reply { HELLO, STDOUT, STDERR, REPORT, DATA, FAILED, DONE, CLOSED };
-enum ending { EXITED, WALL_LIMIT, CPU_LIMIT, OUTPUT_LIMIT, OUT_OF_MEMORY, DEADLINE };
+enum reply { HELLO, STDOUT, STDERR, REPORT, DATA, FAILED, DONE, CLOSED, PIECE, HEARD, TAKEN };
+enum ending { EXITED, WALL_LIMIT, CPU_LIMIT, OUTPUT_LIMIT, OUT_OF_MEMORY, DEADLINE, DISMISSED };
 enum stage { STAGE_NONE, STAGE_SETUP, STAGE_DIRECTORY, STAGE_EXEC };
 
 struct configuration {
@@ -31,7 +32,7 @@ struct configuration {
 };
 /* What a container that makes sandboxes is told as well. */
 struct hosting {
-    uint64_t share_network, workspace_bytes, workspace_files, memory_bytes, pids;
+    uint64_t share_network, workspace_bytes, workspace_files, memory_bytes, pids, live_memory_bytes;
 };
 struct cgroup_limits {
     uint64_t memory_bytes, pids, cpu_quota_us, cpu_period_us;
@@ -43,6 +44,17 @@ struct task_settings {
     uint64_t process_cpu_us; /* for each process, or 0 */
     uint64_t advised_memory_bytes;
     uint64_t kept_input; /* the kept file that is its stdin, or 0 */
+    uint64_t live_pieces, columns, rows; /* the output that it may send at first, if it is live; its terminal, or 0 */
+    uint64_t joint, recorded_bytes, peer_cpu_us; /* where it meets its peer, or 0 */
+    uint64_t dismissed_by; /* a bit for each of the peer's exit codes that ends it too */
+};
+/* To a live task. Input follows it. */
+struct order {
+    uint64_t more_pieces, signal, columns, rows, ends_input;
+};
+/* Output follows it. */
+struct piece {
+    uint64_t at_us, stream, size;
 };
 struct packing {
     uint64_t room_bytes, in_pages, empties_tmp;
@@ -56,7 +68,7 @@ struct cgroup_usage {
 };
 struct report {
     uint64_t ending, status, failed_stage, error, wall_us, cpu_us, stdout_cut, stderr_cut;
-    uint64_t memory_sampled, max_rss_bytes, pids_sampled, busiest_cpu_us, survivors;
+    uint64_t memory_sampled, max_rss_bytes, pids_sampled, busiest_cpu_us, survivors, outlasted_peer;
     struct cgroup_usage usage;
 };
 
@@ -104,6 +116,7 @@ bool header_valid(struct header header);
 struct script script_of(struct bytes bytes);
 struct operation read_operation(struct script *script);
 struct task read_task(struct reader *body);
+struct bytes read_order(struct reader *body, struct order *order);
 struct archive_entry read_entry(struct reader *archive);
 
 /* reply.c */

@@ -38,6 +38,8 @@ class Capacity(Struct, frozen=True, kw_only=True):
     """For one workspace, and again for its /tmp."""
     snapshot_bytes: int
     data_bytes: int
+    live_memory_bytes: int = MIB
+    """What live tasks may really use together, which is less than their limits come to."""
 
     @property
     def sandboxes_bytes(self) -> int:
@@ -69,6 +71,7 @@ class WarmContainer(Container):
             workspace_files=WORKSPACE_FILES,
             memory_bytes=capacity.sandboxes_bytes,
             pids=task_pids,
+            live_memory_bytes=capacity.live_memory_bytes,
         )
         configuration = (
             wire.numbers(*wire.Configuration(is_sandbox=False, first_uid=first_uid()))
@@ -82,7 +85,7 @@ class WarmContainer(Container):
         self.trusted_until = 0.0
         self.last_used = time.monotonic()
         self.kept_numbers = itertools.count(1)
-        """For snapshots and stored data."""
+        """For snapshots, stored data and meetings."""
         self.data = DataCache(capacity.data_bytes, self.kept_numbers, self.drop)
         self.data_use = data_use
         self._image_tag = image_tag

@@ -32,6 +32,27 @@ class WarmPool(Pool):
     async def sandbox(self, image: str, network: str | None = None) -> AsyncIterator[WarmSandbox]:
         """A plan on a network gets a container to itself, as it has to share that container's."""
         container = self._new(await self._tag(image), network) if network else await self._container(image)
+        try:
+            async with self._sandbox_in(container) as sandbox:
+                yield sandbox
+        finally:
+            if network:
+                container.stop()
+
+    @asynccontextmanager
+    async def pair(self, image: str) -> AsyncIterator[tuple[WarmSandbox, WarmSandbox]]:
+        container = await self._container(image)
+        await container.ready()
+        meeting = next(container.kept_numbers)
+        try:
+            async with self._sandbox_in(container) as first, self._sandbox_in(container) as second:
+                first.meeting = second.meeting = meeting
+                yield first, second
+        finally:
+            container.drop(meeting)
+
+    @asynccontextmanager
+    async def _sandbox_in(self, container: WarmContainer) -> AsyncIterator[WarmSandbox]:
         container.users += 1
         try:
             await container.ready()
@@ -43,8 +64,6 @@ class WarmPool(Pool):
         finally:
             container.users -= 1
             container.last_used = time.monotonic()
-            if network:
-                container.stop()
 
     async def _try_a_plan(self) -> None:
         """A container that cannot run it is replaced, unless that would cut other plans short."""

@@ -1,0 +1,3 @@
+"""Piston's API."""
+
+BASE = "/api/v2"

@@ -1,0 +1,105 @@
+"""Piston's request as a program and its limits. The messages that Piston has are its own, in its order."""
+
+import base64
+import binascii
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from contracts.errors import InputError, naming
+from contracts.languages import Language
+from contracts.paths import workspace_path
+from contracts.plan import MIB, Limits, Task
+from contracts.problems import Sources
+from proxy.grading.limits import usual_stack_bytes
+from proxy.languages.catalogue import Catalogue
+from proxy.programs.program import Program, run_task
+from proxy.programs.sources import program_of_sources
+from proxy.settings import Settings
+
+MAX_FILES = MAX_WORDS = 1000
+MAX_WORD_BYTES = 100_000
+LIMITS = {"memory_limit": ("memory_bytes", 2 * MIB), "timeout": ("wall_ms", 1), "cpu_time": ("cpu_ms", 1)}
+"""Our name for each, and its least value."""
+DECODERS = {"base64": base64.b64decode, "hex": bytes.fromhex}
+
+Body = Mapping[str, Any]
+
+
+class Run(NamedTuple):
+    code: Program
+    compile_limits: Limits
+    task: Task
+
+
+def _required(body: object, name: str, kind: type, where: str = "") -> Any:
+    if not (isinstance(body, Mapping) and isinstance(value := body.get(name), kind)):
+        raise InputError(f"{where}{name} is required as {'a string' if kind is str else 'an array'}")
+    return value
+
+
+def _content(file: Body, index: int) -> bytes:
+    try:
+        return DECODERS.get(str(file.get("encoding")), str.encode)(file["content"])
+    except (binascii.Error, ValueError):
+        raise InputError(f"files[{index}].content is not valid {file['encoding']}") from None
+
+
+def _sources(files: list[Body], language: Language, names: Catalogue) -> Sources:
+    """The first text is the main file. It keeps its name only where others may know it by that."""
+    texts = [index for index, file in enumerate(files) if str(file.get("encoding")) not in DECODERS]
+    if not (texts or (files and language.kind == "executable")):
+        raise InputError("files must include at least one utf8 encoded file")
+    if len(files) > MAX_FILES:
+        raise InputError(f"files may have {MAX_FILES} entries at most")
+    main = texts[0] if texts else 0
+    if len(files) == 1:
+        return Sources(languages=(), source=_content(files[main], main))
+    with naming("files"):
+        paths = [workspace_path(str(file.get("name") or f"file{index}.code")) for index, file in enumerate(files)]
+    contents = {path: _content(files[index], index) for index, path in enumerate(paths)}
+    if len(contents) < len(files):
+        raise InputError("files has two entries of one name")
+    if language in names.with_extension(PurePosixPath(paths[main]).suffix):
+        return Sources(languages=(), files=contents, entry=paths[main])
+    return Sources(languages=(), source=contents.pop(paths[main]), files=contents)
+
+
+def _words(body: Body, name: str) -> list[str]:
+    if not isinstance(values := body.get(name) or [], list) or len(values) > MAX_WORDS:
+        raise InputError(f"If specified, {name} must be an array of at most {MAX_WORDS} strings")
+    words = [str(value) for value in values]
+    if any("\0" in word for word in words) or sum(len(word.encode()) for word in words) > MAX_WORD_BYTES:
+        raise InputError(f"{name} may have {MAX_WORD_BYTES} bytes in all, and no NUL")
+    return words
+
+
+def _limits(body: Body, stage: str, most: Limits) -> Limits:
+    """Clients send -1 or 0 for the default, and whatever suited another server."""
+    asked = {}
+    for suffix, (name, least) in LIMITS.items():
+        value = body.get(f"{stage}_{suffix}") or 0
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise InputError(f"If specified, {stage}_{suffix} must be a number")
+        if value > 0:
+            asked[name] = int(min(max(value, least), getattr(most, name)))
+    return replace(most, **asked)
+
+
+def run_of(body: Body, catalogue: Catalogue, settings: Settings, most: Limits) -> Run:
+    name, version, files = (_required(body, *each) for each in (("language", str), ("version", str), ("files", list)))
+    for index, file in enumerate(files):
+        _required(file, "content", str, f"files[{index}].")
+    if not (language := catalogue.named(name)) or language.kind == "project":
+        raise InputError(f"{name[:100]}-{version[:100]} runtime is unknown")
+    catalogue.check_installed(language, here=True)
+    if (options := _words(body, "compiler_options")) and not (
+        language.compile and settings.judge0.allows_options(language.name)
+    ):
+        raise InputError(f"compiler_options cannot be given for {language.key}")
+    code = program_of_sources(language, _sources(files, language, catalogue), options=options)
+    compile_limits, limits = _limits(body, "compile", settings.limits.compile), _limits(body, "run", most)
+    task = run_task(code, replace(limits, stack_bytes=usual_stack_bytes(limits.memory_bytes)), _words(body, "args"))
+    return Run(code, compile_limits, replace(task, profile=settings.faber.default_sandbox_profile))
