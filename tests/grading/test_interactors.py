@@ -122,14 +122,14 @@ async def test_each_pass_has_a_fresh_sandbox_and_the_feedback_stays(server, role
 )
 async def test_what_could_have_no_effect_is_refused(server, fields, named):
     reply = await post(server, "grade/stdio", 422, language="python", source=SEARCH, cases=[{"stdin": "1"}], **fields)
-    assert named in reply["message"]
+    assert named in reply["error"]
 
 
 async def test_a_stored_problem_is_interactive_too(server):
     problem = {"kind": "stdio", "cases": [{"stdin": "50"}, {"stdin": "9", "public": False}], "interactor": TESTLIB}
     path = "/api/v1/problems/guessing"
     broken = await server.call("PUT", path, 422, json=problem | {"interactor": {"language": "c", "source": "oops"}})
-    assert "The interactor does not compile" in broken["message"]
+    assert "The interactor does not compile" in broken["error"]
     await server.call("PUT", path, 201, json=problem)
     reply = await server.call("POST", f"{path}/submissions?wait=true", json={"language": "python", "source": SEARCH})
     await server.call("DELETE", path, 204)
