@@ -7,7 +7,10 @@ import re
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 from playwright.async_api import expect
+
+from tests.support.languages import LANGUAGES
 
 RESOLVERS = Path(__file__).parents[2] / "resolvers"
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>"
@@ -43,6 +46,25 @@ async def choose(page, language):
     await page.get_by_role("combobox", name="Language").select_option(language)
 
 
+def screen(page):
+    return page.locator("#terminal .xterm-rows")
+
+
+async def prepare(page):
+    await page.get_by_role("radio", name="Prepared input").check()
+
+
+async def answer(page, prompt, text):
+    await expect(screen(page)).to_contain_text(prompt)
+    await page.keyboard.type(text)
+
+
+async def greet(page):
+    await answer(page, "Name?", "world\n")
+    await expect(screen(page)).to_contain_text("Hello, world!")
+    await button(page, "Stop").click()
+
+
 async def give_key(page, key):
     await page.get_by_label("Key", exact=True).fill(key)
     await page.keyboard.press("Enter")
@@ -61,14 +83,87 @@ async def run_copied_command(page, directory, **variables):
     return command, json.loads(stdout)
 
 
+async def test_a_program_asks_in_the_terminal_and_gets_what_is_typed(server, visit):
+    page = await visit(server.url)
+    await expect(editor(page)).to_contain_text("Name?")
+    loaded = "performance.getEntriesByType('resource').some(({name}) => name.includes('xterm'))"
+    assert not await page.evaluate(loaded)
+    await button(page, "Run").click()
+    await answer(page, "Name?", "Zoëx")
+    await page.keyboard.press("Backspace")
+    await page.keyboard.press("Enter")
+    await answer(page, "numbers?", "40 2\n")
+    await expect(result(page)).to_contain_text(re.compile(r"Finished\s*CPU \d.*Memory [1-9][\d.]* MiB"))
+    lines = ["Name? Zoë", "Hello, Zoë!", "Some numbers? 40 2", "The sum is 42"]
+    await expect(screen(page).locator("> div").filter(has_text=re.compile(r"\S"))).to_have_text(lines)
+    assert await page.evaluate(loaded)
+    for scheme, colour in [("dark", "rgb(225, 232, 235)"), ("light", "rgb(27, 38, 43)")]:
+        await page.emulate_media(color_scheme=scheme)
+        await expect(screen(page)).to_have_css("color", colour)
+    await page.keyboard.press("Tab")
+    await expect(box(page, "Terminal")).not_to_be_focused()
+
+    for keys, shown, ending in [("Control+c", "KeyboardInterrupt", "Interrupted"), ("Control+d", "EOF", "Exit code 1")]:
+        await button(page, "Run").click()
+        await expect(screen(page)).to_have_text("Name?")
+        await page.keyboard.press(keys)
+        await expect(screen(page)).to_contain_text(shown)
+        await expect(result(page)).to_contain_text(ending)
+
+    await choose(page, "50")
+    await write(page, "oops")
+    await button(page, "Run").click()
+    await expect(result(page)).to_contain_text("Compilation Error")
+    await expect(screen(page)).to_contain_text("1 | oops")
+
+
+async def test_the_terminal_tells_its_size_and_a_program_that_never_ends_can_be_stopped(server, visit):
+    page = await visit(server.url)
+    await choose(page, "46")
+    await write(page, "seq 50000; while read -p 'Go? '; do echo size $(stty size) .; done")
+    await button(page, "Run").click()
+    await answer(page, "4999950000Go?", "\n")
+    rows = screen(page).locator("> div")
+    await expect(screen(page)).to_contain_text(f"size {(before := await rows.count())} ")
+    await page.set_viewport_size({"width": 1000, "height": 600})
+    await expect(rows).not_to_have_count(before)
+    await page.keyboard.press("Enter")
+    await expect(screen(page)).to_contain_text(f"size {await rows.count()} ")
+
+    await page.keyboard.press("Shift+Tab")
+    await expect(button(page, "Stop")).to_be_focused()
+    await page.keyboard.press("Enter")
+    await expect(result(page)).to_have_text("Stopped")
+    await expect(button(page, "Run")).to_be_focused()
+
+
+async def test_behind_a_proxy_that_passes_no_upgrade_the_page_says_so_and_runs_on_prepared_input(
+    server, aiohttp_server, visit
+):
+    async def forward(request):
+        body, headers = await request.read(), {"Content-Type": request.content_type}
+        async with server.http.request(request.method, request.path_qs, data=body or None, headers=headers) as reply:
+            return web.Response(status=reply.status, body=await reply.read(), content_type=reply.content_type)
+
+    proxy = web.Application()
+    proxy.router.add_route("*", "/{path:.*}", forward)
+    page = await visit(str((await aiohttp_server(proxy)).make_url("/")))
+    await button(page, "Run").click()
+    await expect(result(page)).to_contain_text("The terminal needs a WebSocket")
+    await box(page, "Standard input").fill("Ada\n1")
+    await button(page, "Run").click()
+    await expect(result(page)).to_contain_text("Hello, Ada!")
+
+
 async def test_a_program_runs_and_shows_its_verdict_output_time_and_memory(server, visit):
     page = await visit(server.url)
+    await prepare(page)
     await box(page, "Standard input").fill("Ada\n1 2 3")
     await expect(editor(page).locator(".tok-keyword").first).to_have_text("for")
     before = await editor(page).inner_text()
     await editor(page).press("Control+Enter")
     await expect(result(page)).to_contain_text(re.compile(r"Accepted\s*CPU \d.*Memory [1-9][\d.]* MiB"))
-    assert await result(page).locator("pre").text_content() == "Hello, Ada!\nThe sum is 6\n"
+    assert await result(page).locator("pre").text_content() == "Name? Hello, Ada!\nSome numbers? The sum is 6\n"
     assert await editor(page).inner_text() == before
 
     await box(page, "Expected output").fill("7")
@@ -82,6 +177,9 @@ async def test_a_program_runs_and_shows_its_verdict_output_time_and_memory(serve
 async def test_what_a_program_prints_is_text_and_never_markup(server, visit):
     page = await visit(server.url)
     await write(page, f"print({MARKUP!r}); exit({MARKUP!r})")
+    await button(page, "Run").click()
+    await expect(screen(page)).to_have_text(MARKUP * 2)
+    await prepare(page)
     await button(page, "Run").click()
     await expect(result(page).locator("pre")).to_have_text([MARKUP, MARKUP])
     await expect(result(page)).to_contain_text("Exit code 1")
@@ -100,6 +198,7 @@ async def test_a_copied_command_sends_the_same_text_and_the_shell_expands_none_o
     text = "it's \"$HOME\" `touch made` $(touch made) \\n \\\nEND\n'END'\n!! é\x7f\t" + "x" * 140_000
     page = await visit(server.url)
     await write(page, "import sys; print(ascii(sys.stdin.read()[:200]))")
+    await prepare(page)
     await box(page, "Standard input").fill(text)
     await button(page, "Run").click()
     command, reply = await run_copied_command(page, tmp_path)
@@ -113,6 +212,7 @@ async def test_drafts_survive_a_change_of_language_and_a_reload(server, visit):
     await choose(page, "54")
     await expect(editor(page)).to_contain_text("#include")
     await write(page, "// also mine")
+    await prepare(page)
     await box(page, "Standard input").fill("kept")
     await page.get_by_role("tab", name="Grade a function").click()
     await write(page, "# my solution")
@@ -213,7 +313,7 @@ async def test_the_keyboard_alone_reaches_every_view_and_gets_out_of_the_editor(
     await write(page, "x")
     for keys, focused, source in [
         (["Home", "Tab"], editor(page), "    x"),
-        (["Escape", "Tab"], box(page, "Standard input"), "    x"),
+        (["Escape", "Tab"], page.get_by_role("radio", name="Terminal"), "    x"),
         (["Shift+Tab", "Shift+Tab"], button(page, "Run"), "    x"),
         (["Shift+Tab"] * 3, page.get_by_role("tab", name="Run"), "    x"),
     ]:
@@ -234,7 +334,7 @@ async def test_each_view_fits_a_phone_and_follows_dark_mode(server, visit):
     for name, shown in [("Run", "widewide"), ("Grade a function", "Passed"), ("Server", "Latency")]:
         await page.get_by_role("tab", name=name).click()
         await page.keyboard.press("Control+Enter")
-        await expect(page.locator(".result:visible, #plots:visible")).to_contain_text(shown)
+        await expect(page.locator("#terminal:visible, #grade-result:visible, #plots:visible")).to_contain_text(shown)
         assert await page.evaluate("document.documentElement.scrollWidth") == 340, name
     for scheme, colour in [("light", "rgb(243, 245, 246)"), ("dark", "rgb(15, 20, 23)")]:
         await page.emulate_media(color_scheme=scheme)
@@ -250,6 +350,7 @@ async def test_the_page_asks_for_each_key_and_a_copied_command_holds_none(keyed,
     await give_key(page, "wrong")
     await expect(dialog).to_contain_text("The key was refused")
     await give_key(page, "judge0-key")
+    await prepare(page)
     await editor(page).press("Control+Enter")
     await expect(result(page)).to_contain_text("Hello, world!")
 
@@ -269,6 +370,9 @@ async def test_a_class_has_a_page_of_its_own_whose_plots_follow_its_work(keyed, 
     page = await visit(f"{keyed.url}/classes/exam/")
     await give_key(page, "exam-key")
     await editor(page).press("Control+Enter")
+    await greet(page)
+    await prepare(page)
+    await editor(page).press("Control+Enter")
     await expect(result(page)).to_contain_text("Hello, world!")  # though this class forbids wait=true
 
     await page.get_by_role("tab", name="Server").click()
@@ -286,6 +390,8 @@ async def test_the_pages_tables_and_arithmetic_are_right(server, visit):
     page = await visit(server.url)
     known = await page.evaluate("import('/playground/languages.js').then((module) => module.KNOWN)")
     assert {row[2] for row in known if row[2:]} == {path.parent.name for path in RESOLVERS.glob("*/function.toml")}
+    extra = await page.evaluate("import('/playground/languages.js').then((module) => module.EXTRA_KEYS)")
+    assert extra == {str(max(each.extra_ids)): key for key, each in LANGUAGES.items() if not each.ids}
     modes = await page.evaluate("import('/playground/vendor/codemirror.js').then(Object.keys)")
     assert {row[1] for row in known} <= {*modes, None}
 

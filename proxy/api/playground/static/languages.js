@@ -33,6 +33,8 @@ export const KNOWN = [
   ["Swift (", "swift", "swift"],
   ["TypeScript (", "typescript", "typescript"],
 ];
+/** A live run knows a language by its Judge0 id or by its key, and these have only ids of the extra catalogue. */
+export const EXTRA_KEYS = { 28: "pypy", 30: "csharp", 33: "python-ml" };
 const TAKE_NO_SOURCE = ["Executable", "Multi-file program"];
 const FIRST_CLOUD_ID = 90;
 
@@ -44,7 +46,7 @@ export async function installedLanguages() {
       const earlier = byName.get(name);
       if (TAKE_NO_SOURCE.includes(name) || (earlier && (earlier.base !== base || id >= FIRST_CLOUD_ID))) continue;
       const [, mode, gradedAs] = KNOWN.find(([start]) => name.startsWith(start)) ?? [];
-      byName.set(name, { base, id, name, mode, gradedAs });
+      byName.set(name, { base, id, name, mode, gradedAs, liveAs: (base && EXTRA_KEYS[id]) || `${id}` });
     }
   }
   return [...byName.values()].sort((one, other) => one.name.localeCompare(other.name, "en"));

@@ -1,13 +1,14 @@
-// The Run view: one submission, through Judge0's API.
+// The Run view: a program in a terminal, or on prepared input as one submission through Judge0's API.
 
-import { call, pause } from "./api.js";
+import { call, NoSocketError, pause } from "./api.js";
 import { callAndShow } from "./curl.js";
-import { bound, byId, element } from "./dom.js";
+import { bound, byId, element, fill } from "./dom.js";
 import { openDraft } from "./drafts.js";
 import { createEditor } from "./editor.js";
 import { PROGRAMS, STDIN } from "./examples.js";
 import { offerLanguages } from "./languages.js";
-import { duration, figure, output, present, size, verdict } from "./results.js";
+import { runLive } from "./live.js";
+import { duration, figure, output, present, problem, size, verdict } from "./results.js";
 
 const FIELDS = "fields=status,stdout,stderr,compile_output,message,time,memory,exit_code";
 const ACCEPTED = 3;
@@ -43,7 +44,7 @@ function resultOf({ status, stdout, stderr, compile_output, message, time, memor
 
 export function startRun(installed, mayWait) {
   const languages = new Map(installed.map((language) => [language.base + language.id, language]));
-  const [draft, save] = openDraft("run", { language: "71", sources: {}, stdin: STDIN, expected: "" });
+  const [draft, save] = openDraft("run", { language: "71", typed: true, sources: {}, stdin: STDIN, expected: "" });
   const editor = createEditor(byId("run-editor"));
   bound(byId("stdin"), draft, "stdin");
   bound(byId("expected"), draft, "expected");
@@ -54,11 +55,46 @@ export function startRun(installed, mayWait) {
     }),
   );
 
+  let running = new AbortController();
+
+  function showInput(typed) {
+    draft.typed = typed;
+    byId(typed ? "typed" : "prepared").checked = true;
+    byId("typed-panel").hidden = byId("stop").hidden = !typed;
+    byId("prepared-panel").hidden = typed;
+    byId("run-curl").hidden = true;
+    running.abort();
+  }
+
+  async function onPreparedInput({ base, id }) {
+    const expected_output = draft.expected || undefined;
+    const submission = { language_id: id, source_code: editor.text(), stdin: draft.stdin, expected_output };
+    return resultOf(await judged(base, submission, mayWait));
+  }
+
+  async function inTerminal(language) {
+    running.abort();
+    const mine = (running = new AbortController());
+    byId("stop").disabled = false;
+    const say = (text) => fill(byId("run-result"), element("p", { className: "state" }, text));
+    try {
+      return await runLive(language, editor.text(), mine, say);
+    } catch (error) {
+      if (!(error instanceof NoSocketError)) throw error;
+      showInput(false);
+      byId("stdin").focus();
+      return problem(`${error.message} You can still run the program: write its input above, and press Run.`);
+    } finally {
+      if (mine === running) {
+        if (document.activeElement === byId("stop")) byId("run-go").focus();
+        byId("stop").disabled = true;
+      }
+    }
+  }
+
+  showInput(draft.typed);
+  byId("typed").oninput = byId("prepared").oninput = () => showInput(byId("typed").checked);
+  byId("stop").onclick = () => running.abort();
   byId("run-go").onclick = () =>
-    present(byId("run-result"), async () => {
-      const { base, id } = languages.get(draft.language);
-      const expected_output = draft.expected || undefined;
-      const submission = { language_id: id, source_code: editor.text(), stdin: draft.stdin, expected_output };
-      return resultOf(await judged(base, submission, mayWait));
-    });
+    present(byId("run-result"), () => (draft.typed ? inTerminal : onPreparedInput)(languages.get(draft.language)));
 }
