@@ -39,6 +39,8 @@ def _kilobytes(text: str) -> int:
 def run(**asked: Any) -> None:
     """Run a source file in a sandbox, on this command's stdin or on a folder of cases.
 
+    At a terminal it is live: you see its output as it comes, and can type to it.
+
     The exit status is 0 if it is accepted, 1 for any other verdict, and 2 if there is no verdict.
     """
     from proxy.cli.run_file import run_file  # here, so that no other command loads it

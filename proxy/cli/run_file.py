@@ -1,6 +1,7 @@
 """The work of `judgeport run`: a file to its verdict, on a server or within this process."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
 
@@ -8,8 +9,9 @@ from msgspec.structs import replace
 
 from contracts.judge0 import Result, Status
 from proxy.cli import connections, options, terminal
-from proxy.clients.run import client, files, report
+from proxy.clients.run import client, files, keyboard, live, report
 from proxy.clients.run.client import Trial
+from proxy.clients.text import warn
 from proxy.settings import Settings
 from proxy.settings.judge0 import Judge0Settings
 from proxy.settings.kinds import CORES
@@ -37,26 +39,39 @@ def run_file(
     found, skipped = files.read_cases(cases) if cases else ([_from_stdin()], [])
     report.print_skipped(skipped)
     trial = Trial(chosen, source, found, time_limit, memory_limit)
-    results = terminal.run(_results(trial, settings, url, key))
+    results, why_not_live = terminal.run(_results(trial, settings, url, key, not cases and keyboard.is_attended()))
     if cases and results[0].status is not Status.COMPILATION_ERROR:
         report.print_table(trial.cases, results)
     else:
         report.print_run(results[0])
+    if why_not_live and results[0].status is not Status.COMPILATION_ERROR:
+        warn(f"The program got no input, as it could not run live: {why_not_live}")
     return results
 
 
 def _from_stdin() -> files.Case:
-    """All input is sent before the program starts, so there is no typing to it."""
+    """A submission's input is sent before it starts, so there is no typing to it."""
     return files.Case("stdin", b"" if sys.stdin.isatty() else files.read_stream(sys.stdin.buffer, "stdin"))
 
 
-async def _results(trial: Trial, settings: Settings, url: str | None, key: str | None) -> list[Result]:
-    with terminal.progress("Running") as show:
+async def _results(
+    trial: Trial, settings: Settings, url: str | None, key: str | None, is_live: bool
+) -> tuple[list[Result], str | None]:
+    """With the reason, if it was to be live and could not be."""
+    why_not_live = None
+    with ExitStack() as showing:
+        show = showing.enter_context(terminal.progress("Running"))
         reaching = (
             connections.to_server(url, key) if url else connections.to_private_service(_roomy(settings, trial), show)
         )
         async with reaching as (http, base):
-            return await client.results_of(http, base, trial, show if sys.stderr.isatty() else lambda line: None)
+            if is_live:
+                try:
+                    return [await live.result_of(http, base, trial, show, showing.close)], None
+                except live.NotLiveError as error:
+                    why_not_live = str(error)
+            progress = show if sys.stderr.isatty() else lambda line: None
+            return await client.results_of(http, base, trial, progress), why_not_live
 
 
 def _roomy(settings: Settings, trial: Trial) -> Settings:

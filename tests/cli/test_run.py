@@ -46,7 +46,7 @@ def test_bytes_pass_in_and_out_untouched_and_the_verdict_goes_to_stderr(run, ser
     assert re.fullmatch(r"\[/x\]\nAccepted, \d+ ms, [\d.]+ MiB\n", stderr)
 
 
-def test_a_terminal_is_not_waited_on(run, server):
+def test_a_terminal_is_not_waited_on_when_the_output_goes_elsewhere(run, server):
     ours, theirs = pty.openpty()
     with os.fdopen(ours), os.fdopen(theirs) as terminal:
         assert run({"count.sh": "wc -c"}, "--url", server.url, stdin=terminal)[:2] == (0, b"0\n")
