@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from contracts.judge0 import Result, Status
+from contracts.plan import KIB
 from proxy.cli import connections, options, terminal
 from proxy.clients.run import client, files, keyboard, live, report
 from proxy.clients.run.client import Trial
@@ -86,9 +87,14 @@ def _roomy(settings: Settings, trial: Trial) -> Settings:
         )
 
     judge0 = allowing_the_trial(settings.judge0)
+    for_a_live_run = replace(
+        settings.faber,
+        cpu_time_limit_secs=trial.cpu_seconds or judge0.cpu_time_limit or judge0.max_cpu_time_limit,
+        memory_max=max(trial.memory_kb or 0, judge0.memory_limit, settings.faber.memory_max // KIB) * KIB,
+    )
     return replace(
         settings,
-        limits=limits_of(settings.faber, judge0, SchedulerSettings(), settings.live, stated=()),
+        limits=limits_of(for_a_live_run, judge0, SchedulerSettings(), settings.live, stated=()),
         judge0=judge0,
         extra=allowing_the_trial(settings.extra),
     )

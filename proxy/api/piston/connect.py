@@ -55,6 +55,7 @@ async def _serve(request: web.Request, messages: Messages) -> None:
 async def connect(request: web.Request) -> web.WebSocketResponse:
     settings = request.app[SERVICE].settings
     access.check_origin(request, settings.access)  # a browser applies no CORS to a WebSocket
+    request[RATES].admit(request[CALLER], time.monotonic())
     # aiohttp logs the subprotocols that it has no match for, and one of them may be a key.
     socket = web.WebSocketResponse(
         protocols=protocols_of(request),
@@ -65,7 +66,6 @@ async def connect(request: web.Request) -> web.WebSocketResponse:
     )
     if not socket.can_prepare(request):
         raise RefusedError(400, "invalid_request", "This is a WebSocket. A proxy has to pass on the Upgrade header.")
-    request[RATES].admit(request[CALLER], time.monotonic())
     access.stamp(request, socket, request[REQUEST_ID], settings.access)
     await socket.prepare(request)
     with suppress(ConnectionError):

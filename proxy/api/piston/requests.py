@@ -77,12 +77,15 @@ def _words(body: Body, name: str) -> list[str]:
 
 
 def _limits(body: Body, stage: str, most: Limits) -> Limits:
-    """Clients send -1 or 0 for the default, and whatever suited another server."""
+    """Clients send -1 or 0 for the default, and whatever suited another server. One that asks for a terminal was
+    written for this one, and so can be told."""
     asked = {}
     for suffix, (name, least) in LIMITS.items():
         value = body.get(f"{stage}_{suffix}") or 0
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise InputError(f"If specified, {stage}_{suffix} must be a number")
+        if body.get("tty") and value > getattr(most, name):
+            raise InputError(f"{stage}_{suffix} cannot exceed the configured limit of {getattr(most, name)}")
         if value > 0:
             asked[name] = int(min(max(value, least), getattr(most, name)))
     return replace(most, **asked)

@@ -76,6 +76,11 @@ START = {"type": "init", **init("input()")}
         ([START | {"files": []}], 4002, "at least one utf8 encoded file"),
         ([START | {"files": [{"content": ""}, {"name": "../x", "content": ""}]}], 4002, "files"),
         ([START | {"run_timeout": "1"}], 4002, "If specified, run_timeout must be a number"),
+        (
+            [START | {"tty": True, "run_cpu_time": 9000}],
+            4002,
+            "run_cpu_time cannot exceed the configured limit of 5000",
+        ),
         ([START | {"tty": True, "cols": 0}], 4002, "cols"),
         ([START, {"type": "data", "stream": "stdin", "data": "x" * 2**20}], 1009, None),
     ],
