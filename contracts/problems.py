@@ -74,6 +74,8 @@ class Case(Struct, Generic[Text], frozen=True, kw_only=True, omit_defaults=True)
     args: tuple[str, ...] = ()
     """For the submission, as are `files`."""
     files: dict[str, Content] = {}
+    shown: dict[str, Content | None] = {}
+    """What a report has in place of `stdin` or `expected`. None leaves that field out."""
 
 
 class Stdio(Struct, Generic[Text], frozen=True, kw_only=True):

@@ -34,7 +34,8 @@ def _case(stdin: Entry, top: Entry) -> Case[Entry]:
 def read(upload: Upload) -> Package:
     """DOMjudge's oldest packages are such a folder, with its settings."""
     top, ini = upload.top, domjudge.ini_of(upload)
-    domjudge.check_no_comparer(ini)
+    domjudge.check_usual(ini, "run")
+    domjudge.check_usual(ini, "compare")
     cpu_ms = domjudge.time_limit_ms(upload, Settings("", {}), ini)
     files = [file for file in top.files().values() if file.path.lower() != domjudge.INI]
     if inner := next((file for file in files if file.name.lower() in MARKS), None):

@@ -1,6 +1,7 @@
 """Polygon's full packages: `problem.xml`, and the files that it names."""
 
 import re
+from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
@@ -10,7 +11,7 @@ from contracts.errors import InputError
 from contracts.grading import Group, ProblemLimits
 from contracts.jobs import Verdict
 from contracts.plan import MIB
-from contracts.problems import Case, Checking, Marking, Package, Solution, Sources, Stdio
+from contracts.problems import Case, Checking, Content, Marking, Package, Solution, Sources, Stdio
 from proxy.packages import pass_fail, programs
 from proxy.packages.data import as_text, check_count
 from proxy.packages.programs import CRASHES, FAILS, MAX_SOURCE_BYTES, TOO_LARGE, TOO_SLOW, WRONG
@@ -54,10 +55,8 @@ def _part(parent: Element, path: str) -> Element:
 
 
 def _check_supported(problem: Element, judging: Element) -> None:
-    if problem.find("assets/interactor") is not None:
-        raise InputError(f"{XML!r} has an interactor, and interactive problems are not supported")
-    if judging.get("run-count", "1") != "1":
-        raise InputError(f"{XML!r} has a `run-count`, and multi-pass problems are not supported")
+    if judging.get("run-count", "1") != "1" or problem.findall("assets/interactor/runs/run")[1:]:
+        raise InputError(f"{XML!r} has a `run-count` or several `runs`, and run-twice problems are not supported")
     for key, stream in (("input-file", "stdin"), ("output-file", "stdout")):
         if (name := judging.get(key, "")) not in ("", stream):
             raise InputError(f"{XML!r} has the `{key}` {name[:40]!r}, and file input and output are not supported")
@@ -142,9 +141,9 @@ def _program(source: Element, upload: Upload) -> Sources:
     return Sources(languages=("python2",) if is_python_2 else programs.languages_of(files, upload.names), files=files)
 
 
-def _checking(problem: Element, upload: Upload) -> Checking:
+def _checking(problem: Element, role: str, upload: Upload) -> Checking:
     """Even one of testlib's own is compiled from the package."""
-    source = _part(problem, "assets/checker/source")
+    source = _part(problem, f"assets/{role}/source")
     program, file = _program(source, upload), upload.top.file(source.get("path", ""))
     languages = programs.for_a_checker(program.languages, file.path)
     wanted = HEADERS if languages in (("c",), ("cpp",)) else (file.suffix,)
@@ -179,6 +178,17 @@ def _english_first(problem: Element, path: str) -> list[Element]:
     return sorted(problem.iterfind(path), key=lambda each: each.get("language") != "english")
 
 
+def _example(case: Case[Entry], number: int, statements: list[str], upload: Upload) -> dict[str, Content | None]:
+    """The test is for the interactor. What the two sides say is beside the statement, if anywhere."""
+    if not case.public:
+        return {}
+    paths = (str(PurePosixPath(path).parent / f"example.{number:02}") for path in statements)
+    if not (path := next(filter(upload.top.find, paths), None)):
+        return {"stdin": None, "expected": None}
+    files = {"stdin": upload.top.find(path), "expected": upload.top.find(f"{path}.a")}
+    return {field: upload.data.kept(file.present(), as_text) if file else None for field, file in files.items()}
+
+
 def read(upload: Upload) -> Package:
     problem = _parsed(upload.top.file(XML))
     judging = _part(problem, "judging")
@@ -196,15 +206,19 @@ def read(upload: Upload) -> Package:
         stack_bytes=memory_bytes,
         output_bytes=upload.output_bytes(cases),
     )
-    checker, solutions = _checking(problem, upload), _solutions(problem, upload)
-    statements = (upload.top.find(each.get("path", "")) for each in _english_first(problem, "statements/statement"))
+    checker, solutions = _checking(problem, "checker", upload), _solutions(problem, upload)
+    interactor = None if problem.find("assets/interactor") is None else _checking(problem, "interactor", upload)
+    paths = [each.get("path", "") for each in _english_first(problem, "statements/statement")]
+    if interactor:
+        cases = [replace(case, shown=_example(case, number, paths, upload)) for number, case in enumerate(cases, 1)]
     return Package(
         title=next((each.get("value", "") for each in _english_first(problem, "names/name")), ""),
-        statement=statement_of(list(filter(None, statements)), upload),
+        statement=statement_of(list(filter(None, map(upload.top.find, paths))), upload),
         solutions=solutions,
         problem=Stdio(
             cases=[upload.data.case(case, as_text, as_text) for case in cases],
             checker=checker,
+            interactor=interactor,
             groups=groups,
             limits=limits,
         ),

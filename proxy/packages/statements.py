@@ -13,10 +13,13 @@ MAX_TITLE_LENGTH = 200
 TEX_COMMENT = re.compile(r"(\\(?:url|href)\{[^{}\n]{0,500}\}|\\verb(\W).{0,200}?\2|\\.)|%.*")
 
 
+def text_among(files: list[Entry]) -> Entry | None:
+    return next((file for file in files if file.suffix in (".md", ".tex")), None)
+
+
 def statement_of(files: list[Entry], upload: Upload) -> str:
     """From the first that is text. TeX's comments are left out, as an author does not expect them to be read."""
-    file = next((file for file in files if file.suffix in (".md", ".tex")), None)
-    if not file:
+    if not (file := text_among(files)):
         if files:
             upload.warn(f"{files[0].path!r} is not used, as a statement has to be Markdown or TeX")
         return ""

@@ -37,7 +37,7 @@ class Upload:
     def output_bytes(self, cases: Iterable[Case[Entry]]) -> int | None:
         """For a package that states no limit. With None, the grader makes room for each case's answer."""
         most = self.maxima["output_bytes"].most
-        longest_answer_bytes = max(case.expected.size for case in cases if case.expected)
+        longest_answer_bytes = max((case.expected.size for case in cases if case.expected), default=0)
         if longest_answer_bytes * 1.25 > most:
             return None
         return max(self.usual("output_bytes", OUTPUT_BYTES, "The output limit"), min(2 * longest_answer_bytes, most))

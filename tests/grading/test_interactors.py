@@ -58,6 +58,20 @@ async def test_a_checker_judges_the_file_that_the_interactor_wrote(server):
     assert verdicts(reply) == ["accepted", "wrong_answer"]
 
 
+async def test_a_file_that_is_too_large_for_the_checker_is_no_students_fault(server):
+    writes = {"language": "bash", "source": 'truncate -s 17M "$2"'}
+    checker = {"language": "bash", "source": '[ -s "$2" ]'}
+    (case,) = (await stdio(server, "pass", {"stdin": ""}, interactor=writes, checker=checker))["cases"]
+    assert case["verdict"] == "judge_error"
+    assert "REQUEST_OUTPUT_LIMIT_BYTES" in case["message"]
+
+
+async def test_no_points_are_a_rejection_and_some_points_do_not_excuse_a_crash(server):
+    scores = {"language": "bash", "source": 'echo "points $(cat "$1")" >&2; exit 7'}
+    reply = await stdio(server, "input()", {"stdin": "0"}, {"stdin": "0.5"}, interactor=scores)
+    assert (verdicts(reply), reply["score"]) == (["wrong_answer", "runtime_error"], 0)
+
+
 async def test_a_forgotten_flush_is_a_time_limit_that_says_so(server):
     reply = await stdio(server, UNFLUSHED, {"stdin": "50"}, language="c", interactor=TESTLIB, limits={"wall_ms": 400})
     (case,) = reply["cases"]

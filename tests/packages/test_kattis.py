@@ -207,8 +207,6 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
 @pytest.mark.parametrize(
     ("settings", "files", "words"),
     [
-        ("validation: custom interactive", {}, "interactive problems are not supported"),
-        (NEW + "type: [pass-fail, multi-pass]", {}, "multi-pass problems are not supported"),
         (NEW + "type: submit-answer", {}, "submit-answer problems are not supported"),
         ("problem_format_version: 2040-01", {}, "`problem_format_version`"),
         ("", {"data/testdata.yaml": "grading: custom"}, "custom graders"),

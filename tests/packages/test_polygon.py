@@ -35,8 +35,9 @@ GRADER = '<files><resources><file path="g.cpp"><assets><asset name="solution"/><
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        (polygon(assets="<interactor/>"), "interactive problems"),
-        (polygon(judging='run-count="2"'), "multi-pass problems"),
+        (polygon(assets="<interactor/>"), "`assets/interactor/source`"),
+        (polygon(assets="<interactor><runs><run>1</run><run>2</run></runs></interactor>"), "run-twice problems"),
+        (polygon(judging='run-count="2"'), "run-twice problems"),
         (polygon(judging='input-file="input.txt"'), "file input and output"),
         (edited(polygon(), "<names>", GRADER + "<names>"), "graders"),
         (polygon() | {"tests/01.a": None, "tests/01": None}, "standard packages"),

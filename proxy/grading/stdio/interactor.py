@@ -58,6 +58,6 @@ class Interactor(Checker):
             return Ruled(failure, {}, None)
         if ruled.verdict is Verdict.JUDGE_ERROR:
             return ruled
-        if own.exit_code not in self._convention.accepting and not own.outlasted_peer:
+        if ruled.verdict is Verdict.WRONG_ANSWER and not ruled.shown.get("score") and not own.outlasted_peer:
             return ruled
         return Ruled(failure, {}, None) if failure else ruled

@@ -57,7 +57,9 @@ def with_files(task: Task, files: Mapping[str, Content]) -> Task:
 async def shown(session: Session, case: Case[Any], most_bytes: int) -> dict[str, Any]:
     """The fields that show them. Of data in the store, only a public case shows the start."""
     fields: dict[str, Any] = {}
-    for field, text in (("stdin", case.stdin), ("expected", case.expected)):
+    for field, text in ({"stdin": case.stdin, "expected": case.expected} | case.shown).items():
+        if text is None and field in case.shown:
+            continue
         if isinstance(text, Stored):
             if not case.public or text.size > most_bytes:
                 fields["truncated"] = True

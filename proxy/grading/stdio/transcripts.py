@@ -21,6 +21,11 @@ def of_pieces(submission: Iterable[Piece], interactor: Iterable[Piece]) -> list[
     ]
 
 
+def of_one_pass(stdin: bytes, stdout: bytes) -> list[Turn]:
+    """Of a multi-pass problem with no interactor."""
+    return [Turn("interactor", stdin.decode(errors="replace")), Turn("submission", stdout.decode(errors="replace"))]
+
+
 def start_of(turns: Sequence[Turn], most: int) -> list[Turn]:
     kept = []
     for turn in turns:

@@ -14,7 +14,9 @@ KEYS = (
     "problem_format_version type name uuid version author credits source source_url license rights_owner embargo_until "
     "keywords limits validation validator_flags grading scoring languages allow_file_writing constants"
 ).split()
-UNSUPPORTED = ("interactive", "multi-pass", "submit-answer")
+WAYS = INTERACTIVE, MULTI_PASS = ("interactive", "multi-pass")
+UNSUPPORTED = ("submit-answer",)
+INTERACTION = ".interaction"
 CONSTANT = re.compile(rb"\{\{(\w{1,100}(?:\.\w{1,100})?)\}\}")
 
 
@@ -24,7 +26,13 @@ class Description:
     is_legacy: bool
     is_scoring: bool
     validation: frozenset[str]
+    """With `interactive` and `multi-pass`, wherever the package says them."""
     constants: dict[bytes, bytes]
+
+    @property
+    def is_a_dialogue(self) -> bool:
+        """The validator makes some of the submission's input."""
+        return not self.validation.isdisjoint(WAYS)
 
     def filled(self, content: bytes, file: Entry, cost: int = 1) -> bytes:
         """With the constants put in."""
@@ -69,11 +77,16 @@ def _kinds(stated: Settings, key: str, known: tuple[str, ...]) -> frozenset[str]
     return words
 
 
+def interactions(top: Entry) -> list[Entry]:
+    folder = top.find("data/sample")
+    return [file for file in folder.files().values() if file.suffix == INTERACTION] if folder else []
+
+
 def _implied(upload: Upload) -> Settings:
     """Contests often publish their data without `problem.yaml`."""
     values = {}
     if (validators := upload.top.find("output_validators")) and validators.children():
-        values["validation"] = "custom"
+        values["validation"] = "custom interactive" if interactions(upload.top) else "custom"
     groups = (settings.yaml_of(upload.top.find(f"{folder}/testdata.yaml")) for folder in ("data", "data/secret"))
     if any("range" in group for group in groups) or upload.top.find("submissions/partially_accepted"):
         values["type"] = "scoring"
@@ -86,10 +99,10 @@ def _implied(upload: Upload) -> Settings:
 def description_of(upload: Upload) -> Description:
     stated = settings.yaml_of(file) if (file := upload.top.find("problem.yaml")) else _implied(upload)
     version = stated.choice("problem_format_version", *LEGACY, *VERSIONS)
-    kinds = _kinds(stated, "type", ("pass-fail", "scoring"))
-    if len(kinds) > 1:
+    kinds = _kinds(stated, "type", ("pass-fail", "scoring", *WAYS))
+    if kinds >= {"pass-fail", "scoring"}:
         raise InputError(f"{stated.where('type')} is both pass-fail and scoring")
-    validation = _kinds(stated, "validation", ("default", "custom", "score"))
+    validation = _kinds(stated, "validation", ("default", "custom", "score", *WAYS)) | kinds.intersection(WAYS)
     stated.warn_of_others(KEYS, upload)
     for key in ("grading", "scoring"):
         section = stated.section(key)

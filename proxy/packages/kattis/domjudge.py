@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Literal
 
 from contracts.errors import InputError
 from contracts.jobs import Verdict
@@ -34,10 +35,6 @@ def ini_of(upload: Upload) -> Settings:
     values = {key.strip().lower(): _unquoted(value.strip()) or None for key, value in pairs}
     ini = Settings(INI, values)
     ini.warn_of_others(KEYS, upload)
-    if ini.text("special_run", "run") != "run":
-        raise InputError(
-            f"{ini.where('special_run')} names a program outside the package: interactive problems are not supported"
-        )
     return ini
 
 
@@ -47,10 +44,10 @@ def _unquoted(value: str) -> str:
     return value.partition(";")[0].strip()
 
 
-def check_no_comparer(ini: Settings) -> None:
-    """For a package that has no validator of its own."""
-    if ini.text("special_compare", "compare") != "compare":
-        raise InputError(f"{ini.where('special_compare')} names a program outside the package, which is not supported")
+def check_usual(ini: Settings, script: Literal["run", "compare"]) -> None:
+    """For a package that has no program of its own in that place."""
+    if ini.text(key := f"special_{script}", script) != script:
+        raise InputError(f"{ini.where(key)} names a program outside the package, which is not supported")
 
 
 def time_limit_ms(upload: Upload, limits: Settings, ini: Settings) -> int | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contracts.errors import InputError
 from contracts.problems import Case, Marking
 from proxy.packages.data import check_count
-from proxy.packages.kattis.description import Description
+from proxy.packages.kattis.description import INTERACTION, Description
 from proxy.packages.pass_fail import SAMPLE, SECRET
 from proxy.packages.settings import Settings, yaml_of
 from proxy.packages.tree import Entry
@@ -81,6 +81,10 @@ def nearest(chain: tuple[Settings, ...], *keys: str) -> Settings:
     return next((each for each in chain if any(key in each for key in keys)), chain[0])
 
 
+def _is_sample(name: str) -> bool:
+    return name.partition("/")[0] == SAMPLE
+
+
 class _Walk:
     def __init__(self, upload: Upload, description: Description) -> None:
         self._upload, self._description = upload, description
@@ -94,12 +98,13 @@ class _Walk:
         return own, *above
 
     def _test(self, folder: Entry, stdin: Entry, name: str, above: tuple[Settings, ...]) -> Test:
-        answer = folder.file(f"{stdin.stem}.ans")
+        needs_none = self._description.is_a_dialogue and not folder.find(f"{stdin.stem}.ans")
+        answer = None if needs_none else folder.file(f"{stdin.stem}.ans")
         own = yaml_of(None if f"{stdin.stem}.yaml" in GROUP_FILES else folder.find(f"{stdin.stem}.yaml"))
         own.warn_of_others(CASE_KEYS, self._upload)
         beside = folder.find(f"{stdin.stem}.files")
         files = {path: file.present() for path, file in beside.files().items()} if beside else {}
-        case = Case(stdin=stdin.present(), expected=answer, public=name.partition("/")[0] == SAMPLE, name=name)
+        case = Case(stdin=stdin.present(), expected=answer, public=_is_sample(name), name=name)
         self._tests.append(Test(case, files, (own, *above)))
         check_count(self._tests)
         return self._tests[-1]
@@ -115,7 +120,7 @@ class _Walk:
                     raise InputError(f"{child.path!r} has settings, and its cases are missing")
             elif child.suffix == ".in":
                 items.append(self._test(entry, child, f"{name}/{child.stem}", chain))
-            elif child.suffix == ".ans":
+            elif child.suffix == ".ans" and not (_is_sample(name) and entry.find(child.stem + INTERACTION)):
                 entry.file(f"{child.stem}.in")
             elif child.is_missing and not child.suffix:  # it may stand for a folder of cases
                 child.present()

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from contracts.grading import CaseLimits, ProblemLimits
+from contracts.errors import InputError
+from contracts.grading import MAX_PASSES, CaseLimits, ProblemLimits
 from contracts.plan import KIB, MIB
 from contracts.problems import Case, Timing
-from proxy.packages.kattis.description import Description
+from proxy.packages.kattis.description import MULTI_PASS, Description
 from proxy.packages.settings import Settings
 from proxy.packages.tree import Entry
 from proxy.packages.upload import OUTPUT_BYTES, Upload
@@ -16,6 +17,7 @@ KEYS = (
 ).split()
 MEMORY_BYTES = 2048 * MIB
 VALIDATION_MS = 60_000
+PASSES = 2
 UNMEASURED_MS = 10_000
 """DOMjudge's, for a problem that has no solution to measure."""
 
@@ -46,6 +48,17 @@ def of_validator(upload: Upload, limits: Settings) -> CaseLimits:
         memory_bytes=limit("memory_bytes", "validation_memory", MIB, MEMORY_BYTES, 2),
         output_bytes=limit("output_bytes", "validation_output", MIB, OUTPUT_BYTES),
     )
+
+
+def passes_of(upload: Upload, description: Description, limits: Settings) -> int:
+    where = limits.where("validation_passes")
+    if MULTI_PASS not in description.validation:
+        if "validation_passes" in limits:
+            upload.warn(f"{where} is not used, as the problem is not `multi-pass`")
+        return 1
+    if (passes := limits.number("validation_passes", PASSES, least=2)) not in range(MAX_PASSES + 1):
+        raise InputError(f"{where} should be a whole number from 2 to {MAX_PASSES}")
+    return int(passes)
 
 
 def timing_of(description: Description, limits: Settings) -> Timing:

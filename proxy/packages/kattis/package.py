@@ -9,11 +9,11 @@ from contracts.errors import InputError
 from contracts.grading import Group
 from contracts.problems import Case, Checking, Package, Stdio
 from proxy.packages import pass_fail
-from proxy.packages.kattis import domjudge, groups, languages, legacy_groups, limits, submissions, validators
-from proxy.packages.kattis.description import Description, description_of
+from proxy.packages.kattis import domjudge, groups, languages, legacy_groups, limits, samples, submissions, validators
+from proxy.packages.kattis.description import INTERACTIVE, Description, description_of, interactions
 from proxy.packages.kattis.folders import LEGACY_KEYS, SCORING_KEYS, Folder, Test, data_of, nearest
 from proxy.packages.settings import Settings
-from proxy.packages.statements import statement_of
+from proxy.packages.statements import statement_of, text_among
 from proxy.packages.tree import Entry
 from proxy.packages.upload import Upload
 
@@ -62,8 +62,21 @@ def _statement(upload: Upload, description: Description) -> str:
         if file.name.lower().startswith("problem.")
     ]
     statements = [file for file in files if file.suffix in (".md", ".tex", ".pdf", ".html", ".txt")]
-    text = statement_of(sorted(statements, key=lambda file: file.stem.lower() not in ("problem", "problem.en")), upload)
-    return description.filled(text.encode(), upload.top).decode()
+    statements.sort(key=lambda file: file.stem.lower() not in ("problem", "problem.en"))
+    text = description.filled(statement_of(statements, upload).encode(), upload.top).decode()
+    if not description.is_a_dialogue:
+        for file in interactions(upload.top)[:1]:
+            upload.warn(f"{file.path!r} is not used, as the problem is neither `interactive` nor `multi-pass`")
+        return text
+    in_tex = (used := text_among(statements)) is not None and used.suffix == ".tex"
+    return "\n\n".join(filter(None, (text.rstrip(), samples.for_the_statement(upload, in_tex))))
+
+
+def _validating(upload: Upload, description: Description, stated: Settings) -> Checking | None:
+    passes = limits.passes_of(upload, description, stated)
+    if not (program := validators.validator_of(upload, description)):
+        return None
+    return Checking(program=program, convention="kattis", limits=limits.of_validator(upload, stated), passes=passes)
 
 
 def _warn_of_windows_text(cases: list[Case[Entry]], upload: Upload) -> None:
@@ -77,8 +90,10 @@ def _warn_of_windows_text(cases: list[Case[Entry]], upload: Upload) -> None:
 def read(upload: Upload) -> Package:
     description, ini = description_of(upload), domjudge.ini_of(upload)
     stated = description.settings.section("limits")
-    if not (validator := validators.validator_of(upload, description)):
-        domjudge.check_no_comparer(ini)
+    if not (validator := _validating(upload, description, stated)):
+        domjudge.check_usual(ini, "compare")
+    if not (is_interactive := INTERACTIVE in description.validation):
+        domjudge.check_usual(ini, "run")
     data = data_of(upload, description)
     scored = _groups(data, description, ini, upload)
     flags = description.settings.words("validator_flags") or ini.words("special_compare_args")
@@ -105,14 +120,15 @@ def read(upload: Upload) -> Package:
             groups=scored,
             limits=limits.of_submissions(upload, stated, cpu_ms, cases),
             source_bytes=limits.source_bytes(stated),
-            checker=Checking(program=validator, convention="kattis", limits=limits.of_validator(upload, stated))
-            if validator
-            else None,
+            checker=None if is_interactive else validator,
+            interactor=validator if is_interactive else None,
             # These inflate the data, so they come after all that may be refused without it.
             beside=languages.included(upload, description),
             cases=[
                 replace(
-                    upload.data.case(case), files={path: upload.data.kept(file) for path, file in test.files.items()}
+                    upload.data.case(case),
+                    files={path: upload.data.kept(file) for path, file in test.files.items()},
+                    shown=samples.shown_of(test, upload) if description.is_a_dialogue else {},
                 )
                 for case, test in zip(cases, tests, strict=True)
             ],

@@ -6,7 +6,7 @@ from contracts.errors import InputError
 from contracts.grading import TextComparison
 from contracts.problems import Sources
 from proxy.packages import programs
-from proxy.packages.kattis.description import Description
+from proxy.packages.kattis.description import WAYS, Description
 from proxy.packages.programs import MAX_SOURCE_BYTES
 from proxy.packages.settings import number_of
 from proxy.packages.tree import Entry
@@ -45,9 +45,12 @@ def _place(upload: Upload, description: Description) -> Entry | None:
     """A legacy package says whether it uses its validator. In any other, the folder's presence does."""
     found = (upload.top.find(name) for name in ("output_validator", "output_validators"))
     folder = next((each for each in found if each and each.children()), None)
+    if not folder and (ways := description.validation.intersection(WAYS)):
+        name = "output_validators" if description.is_legacy else "output_validator"
+        raise InputError(f"{name!r} is missing, and 'problem.yaml' says that the problem is `{min(ways)}`")
     if not folder and description.validation & {"custom", "score"}:
         raise InputError("'output_validators' is missing, and `validation` in 'problem.yaml' is `custom`")
-    unused = description.is_legacy and not description.validation & {"custom", "score"}
+    unused = description.is_legacy and description.validation <= {"default"}
     if folder and unused and folder.name.lower() == "output_validators":
         upload.warn(f"{folder.path!r} is not used, as `validation` in 'problem.yaml' is not `custom`")
         return None
