@@ -245,6 +245,12 @@ def test_a_refusal_names_the_file_or_the_feature(settings, files, words):
     assert words in refusal(kattis(settings, files))
 
 
+def test_samples_are_enough_where_the_generators_make_nothing_secret():
+    files, listed = kattis("", dict.fromkeys(cases("data/secret", 2, 3))), "generators/generators.yaml"
+    assert "samples alone" in read(files | {listed: "data: {secret: {data: []}}"}).warnings[0]
+    assert "generate them first" in refusal(files | {listed: "data: {secret: {data: [{a: g.py}]}}"})
+
+
 def test_domjudges_oldest_form_is_a_plain_folder_with_settings():
     package = read({"domjudge-problem.ini": 'name = "A; B"\ntimelimit=3', "1.in": "1", "1.out": "2"})
     assert (package.title, package.problem.limits.cpu_ms, package.warnings) == ("A; B", 3000, [])

@@ -127,6 +127,17 @@ class _Walk:
         return Folder(name, chain, items)
 
 
+def _generates_secret_cases(upload: Upload) -> bool:
+    """It is assumed of any package with generators, unless BAPCtools's list of cases has none that are secret."""
+    if not upload.top.find("generators"):
+        return False
+    try:
+        secret = yaml_of(upload.top.find("generators/generators.yaml")).section("data").section(SECRET)
+    except InputError:
+        return True
+    return secret.values.get("data") not in ([], {}) or "include" in secret
+
+
 def data_of(upload: Upload, description: Description) -> Folder:
     """Its items are `sample`, if that has cases, and `secret`. Only a pass-fail problem may lack that."""
     walk, items = _Walk(upload, description), list[Test | Folder]()
@@ -140,7 +151,7 @@ def data_of(upload: Upload, description: Description) -> Folder:
         entry = data.find(name)
         if entry and (folder := walk.folder(entry, name, chain)).items:
             items.append(folder)
-        elif name == SECRET and items and not description.is_scoring and not upload.top.find("generators"):
+        elif name == SECRET and items and not description.is_scoring and not _generates_secret_cases(upload):
             upload.warn("'data/secret' has no cases, so submissions are judged on the samples alone")
         elif name == SECRET:
             raise InputError("'data/secret' is missing, or has no cases. If they are generated, generate them first.")
