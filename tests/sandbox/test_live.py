@@ -1,8 +1,10 @@
 """A live task's streams, signals and terminal."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
+from aiodocker import DockerError
 
 from tests.sandbox.tasks import beside_a_neighbour
 from tests.support.live import live
@@ -85,3 +87,24 @@ async def test_a_client_that_does_not_read_holds_up_its_program_and_nobody_else(
         await run.send("signal", signal="SIGKILL")
         assert (await run.ending())["signal"] == "SIGKILL"
     assert len(run.text()) < 24 * 2**20  # what the sockets between hold; `yes` writes that in a moment
+
+
+async def test_a_programs_last_words_do_not_pile_up_for_a_client_that_does_not_read(server):
+    script = "trap 'exec yes late' XCPU; yes early & wait"
+    async with bash(server, script, run_timeout=2000) as run:
+        await asyncio.sleep(3.5)
+        assert (await run.ending())["limit"] == "wall_time"
+    assert run.text().count("late\n") * 5 <= 2**16 + 32 * 4000  # a pipe, and the window
+
+
+async def test_a_run_whose_container_is_killed_ends_with_an_error_and_is_not_run_again(server, inspector):
+    async with bash(server, "echo ready; read") as run:
+        await run.until("ready")
+        for container in await inspector.containers():
+            with suppress(DockerError):  # it has ended already
+                await container.kill()
+        assert await run.close_code() == 4002
+    assert "The sandbox was lost" in run.messages[-1]["message"]
+    assert run.text() == "ready\n"
+    async with bash(server, "true") as run:
+        assert (await run.ending())["code"] == 0

@@ -172,7 +172,8 @@ static void hear_last_words(void)
     kill(-1, SIGXCPU);
     while (cpu_used() < report.cpu_us + LAST_WORDS_CPU_US && elapsed() < report.wall_us + LAST_WORDS_WALL_US) {
         bool busy = cgroup_threads().runnable;
-        busy |= streams_collect(0) | streams_collect(1);
+        for (int i = 0; i < 2; i++)
+            busy |= streams_readable(i) >= 0 && streams_collect(i);
         if (!busy)
             return;
         poll(NULL, 0, 1);
