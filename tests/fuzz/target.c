@@ -67,10 +67,40 @@ static void use_texts(struct bytes whole, char **texts)
     free(texts);
 }
 
+/* The runner acts on none of it unless all is whole, and then reads each filter's rules to their end. */
+static void parse_setup(struct bytes bytes)
+{
+    struct reader body = reader_of(bytes);
+    struct setup setup = read_setup(&body);
+    REQUIRE(setup.filter_count <= COUNT(setup.filters) && !setup.masked_paths == !!setup.configuration.is_sandbox);
+    if (setup.masked_paths)
+        use_texts(bytes, setup.masked_paths);
+    for (uint64_t i = 0; i < setup.filter_count && !body.broken; i++) {
+        struct reader rules = setup.filters[i].rules;
+        require_within(bytes, (struct bytes){rules.at, rules.left});
+        while (rules.left) {
+            struct rule rule = read_rule(&rules);
+            REQUIRE(!rules.broken && rule.condition_count <= COUNT(rule.conditions));
+            use_text(bytes, rule.call);
+        }
+    }
+}
+
+static void parse_order(struct bytes bytes)
+{
+    struct reader body = reader_of(bytes);
+    struct order order;
+    struct bytes input = read_order(&body, &order);
+    REQUIRE(body.broken == (bytes.size < sizeof order) && !body.left);
+    REQUIRE(body.broken ? !input.size && !order.signal : input.size == bytes.size - sizeof order);
+    require_within(bytes, input);
+}
+
 static void parse_task(struct bytes bytes)
 {
     struct reader body = reader_of(bytes);
     struct task task = read_task(&body);
+    REQUIRE(body.broken || !memcmp(&task.settings, bytes.data, sizeof task.settings));
     use_text(bytes, task.directory);
     use_texts(bytes, task.candidates);
     use_texts(bytes, task.argv);
@@ -127,6 +157,25 @@ static void pick(const char *path)
     free(picked);
 }
 
+/* Whatever the folder leads to, the result is whole entries within the limit, and a last number. Returns their count. */
+static size_t collect(const char *folder, struct collecting collecting)
+{
+    int archive = must(memfd_create("archive", 0));
+    files_collect(workspace, folder, archive, collecting.max_bytes, collecting.skipped_modes);
+    size_t size;
+    char *collected = read_whole(archive, &size);
+    REQUIRE(size >= sizeof(uint64_t));
+    struct reader entries = reader_of((struct bytes){collected, size - sizeof(uint64_t)});
+    size_t count = 0;
+    for (; entries.left; count++) {
+        struct archive_entry entry = read_entry(&entries);
+        REQUIRE(!entries.broken);
+        REQUIRE(!S_ISREG(entry.mode) || entry.content.size <= collecting.max_bytes);
+    }
+    free(collected);
+    return count;
+}
+
 /* What the runner packs of the result must unpack again, as a snapshot has to. */
 static void parse_archive(struct bytes bytes)
 {
@@ -144,8 +193,11 @@ static void parse_archive(struct bytes bytes)
     REQUIRE(error || !entries.broken);
     must(fchmod(workspace, 0700));
     open_up(workspace, ".");
-    for (entries = reader_of(bytes); whole; whole--)
-        pick(read_entry(&entries).path);
+    for (entries = reader_of(bytes); whole; whole--) {
+        const char *path = read_entry(&entries).path;
+        pick(path);
+        collect(path, (struct collecting){PICK_BYTES, 0});
+    }
 
     int archive = must(memfd_create("archive", 0));
     error = files_pack(workspace, archive, &(uint64_t){UINT64_MAX}, 1);
@@ -177,6 +229,21 @@ static void parse_filling(struct bytes bytes)
     clear();
 }
 
+/* In a workspace that has a folder, and a link that leads out of it. */
+static void parse_collecting(struct bytes bytes)
+{
+    struct reader body = reader_of(bytes);
+    struct collecting collecting;
+    read_into(&body, &collecting, sizeof collecting);
+    const char *folder = read_text(&body);
+    use_text(bytes, folder);
+    must(mkdirat(workspace, "a", 0700));
+    must(symlinkat("..", workspace, "up"));
+    REQUIRE(!files_write(workspace, "a/file", bytes, UNCHANGED));
+    REQUIRE(collect(folder, collecting) <= 3); /* more would be from outside */
+    clear();
+}
+
 static void parse_script(struct bytes bytes)
 {
     for (struct script script = script_of(bytes); script.reader.left && !script.reader.broken;) {
@@ -186,7 +253,8 @@ static void parse_script(struct bytes bytes)
         REQUIRE(operation.tag < script.tags && script.tags <= MAX_TAGS && operation.offset < bytes.size);
         require_within(bytes, (struct bytes){operation.body.at, operation.body.left});
         static void (*const parsers[])(struct bytes) = {
-            [PUT] = parse_archive, [RUN] = parse_task, [KEEP] = parse_piece, [FILL] = parse_filling};
+            [PUT] = parse_archive, [RUN] = parse_task, [KEEP] = parse_piece, [FILL] = parse_filling,
+            [COLLECT] = parse_collecting};
         if (operation.kind < COUNT(parsers) && parsers[operation.kind])
             isolated(parsers[operation.kind], operation.body.at, operation.body.left);
     }
@@ -204,6 +272,10 @@ static void parse_frames(struct bytes bytes)
         REQUIRE(header.plan < MAX_PLANS && header.length <= MAX_COMMAND_BYTES); /* the router's two arrays */
         if (header.length > bytes.size - at)
             break;
+        if (header.kind == CONFIGURE || header.kind == ORDER) {
+            isolated(header.kind == ORDER ? parse_order : parse_setup, bytes.data + at, header.length);
+            continue;
+        }
         memcpy(script + script_size, bytes.data + at, header.length);
         script_size += header.length;
         if (header.kind == SUBMIT)
@@ -217,7 +289,8 @@ static void parse_frames(struct bytes bytes)
 /* The first byte says which layer the rest is, so that an inner one can change without the lengths around it. */
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
-    static void (*const layers[])(struct bytes) = {parse_frames, parse_script, parse_task, parse_archive};
+    static void (*const layers[])(struct bytes) = {
+        parse_frames, parse_script, parse_task, parse_archive, parse_setup, parse_order, parse_collecting};
     if (!workspace) {
         char path[4096];
         REQUIRE(getuid() && getenv("FUZZ_DIR"));

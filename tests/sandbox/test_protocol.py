@@ -11,7 +11,7 @@ HEADER = re.sub(r"/\*.*?\*/", "", RUNNER_SOURCES["/tmp/wire.h"].decode(), flags=
 CONSTANTS = dict(re.findall(r"^#define (\w+) (.+?) *$", HEADER, re.MULTILINE))
 ENUMS = dict(re.findall(r"^enum (\w+) \{(.*?)\}", HEADER, re.MULTILINE | re.DOTALL))
 STRUCTS = dict(re.findall(r"^struct (\w+) \{(.*?)\}", HEADER, re.MULTILINE | re.DOTALL))
-NOT_SENT_AS_THEY_ARE = {"bytes", "reader", "script", "operation", "task", "archive_entry"}
+NOT_SENT_AS_THEY_ARE = {"bytes", "reader", "rule", "filter", "setup", "script", "operation", "task", "archive_entry"}
 PARTS_OF_OTHERS = {"cgroup_limits", "cgroup_usage"}
 
 

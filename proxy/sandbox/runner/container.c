@@ -107,14 +107,11 @@ static void limit_capabilities(void)
     must(syscall(SYS_capset, &header, sets));
 }
 
-static void prepare_for_plans(struct reader *config)
+static void prepare_for_plans(struct hosting hosting)
 {
-    struct hosting hosting;
-    read_into(config, &hosting, sizeof hosting);
     container.share_network = hosting.share_network;
     snprintf(container.workspace_options, sizeof container.workspace_options,
              "size=%" PRIu64 ",nr_inodes=%" PRIu64, hosting.workspace_bytes, hosting.workspace_files);
-    container.masked_paths = read_texts(config);
 
     must(unshare(CLONE_NEWNS));
     must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
@@ -128,13 +125,12 @@ static void prepare_for_plans(struct reader *config)
     detach_mounts();
 }
 
-void container_prepare(struct reader *config)
+void container_prepare(const struct setup *setup)
 {
-    struct configuration configuration;
-    read_into(config, &configuration, sizeof configuration);
-    container.is_sandbox = configuration.is_sandbox;
-    container.first_uid = configuration.first_uid;
-    policy_compile(config);
+    container.is_sandbox = setup->configuration.is_sandbox;
+    container.first_uid = setup->configuration.first_uid;
+    container.masked_paths = setup->masked_paths;
+    policy_compile(setup);
 
     struct rlimit files;
     must(getrlimit(RLIMIT_NOFILE, &files));
@@ -148,7 +144,7 @@ void container_prepare(struct reader *config)
     if (container.is_sandbox)
         cgroup_adopt();
     else
-        prepare_for_plans(config);
+        prepare_for_plans(setup->hosting);
     limit_capabilities();
     policy_confine_runner();
     malloc_trim(0); /* what libseccomp used would be copied at every fork */

@@ -149,10 +149,11 @@ static void shake_hands(void)
         die("standard output is not a pipe");
 
     struct reader reader = reader_of((struct bytes){config, header.length});
-    container_prepare(&reader);
+    struct setup setup = read_setup(&reader);
     errno = EPROTO;
     if (reader.broken)
         die("reading the configuration");
+    container_prepare(&setup);
     reply(HELLO, PROTOCOL_VERSION, "", 0);
     reply_flush();
 }

@@ -12,7 +12,7 @@
 
 #define SHARED_FILTERS 2
 
-static struct sock_fprog filters[8];
+static struct sock_fprog filters[COUNT((struct setup){0}.filters)];
 static uint64_t filter_count;
 
 static void check(int result, const char *what)
@@ -22,36 +22,29 @@ static void check(int result, const char *what)
         die("seccomp: %s", what);
 }
 
-static void add_rule(scmp_filter_ctx context, struct reader *config)
+static void add_rule(scmp_filter_ctx context, struct rule rule)
 {
-    const char *name = read_text(config);
-    uint32_t action = read_number(config);
-    struct scmp_arg_cmp conditions[6];
-    uint64_t count = read_number(config);
-    if (count > COUNT(conditions))
-        check(-E2BIG, name);
-    for (uint64_t i = 0; i < count; i++) {
-        conditions[i].arg = read_number(config);
-        conditions[i].op = read_number(config);
-        conditions[i].datum_a = read_number(config);
-        conditions[i].datum_b = read_number(config);
+    struct scmp_arg_cmp conditions[COUNT(rule.conditions)];
+    for (uint64_t i = 0; i < rule.condition_count; i++) {
+        const uint64_t *numbers = rule.conditions[i];
+        conditions[i] = (struct scmp_arg_cmp){numbers[0], numbers[1], numbers[2], numbers[3]};
     }
-    int number = seccomp_syscall_resolve_name(name);
+    int number = seccomp_syscall_resolve_name(rule.call);
     if (number == __NR_SCMP_ERROR)
-        check(-ENOSYS, name);
+        check(-ENOSYS, rule.call);
     if (number >= 0) /* a negative number is a call that only other architectures have */
-        check(seccomp_rule_add_array(context, action, number, count, conditions), name);
+        check(seccomp_rule_add_array(context, rule.action, number, rule.condition_count, conditions), rule.call);
 }
 
-static struct sock_fprog compile_profile(struct reader *config)
+static struct sock_fprog compile(struct filter filter)
 {
-    scmp_filter_ctx context = seccomp_init(read_number(config));
+    scmp_filter_ctx context = seccomp_init(filter.default_action);
     if (!context)
         check(-EINVAL, "the default action");
-    check(seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, read_number(config)), "other ABIs");
+    check(seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, filter.other_abis_action), "other ABIs");
     check(seccomp_attr_set(context, SCMP_FLTATR_CTL_OPTIMIZE, 2), "sorting as a tree");
-    for (uint64_t rules = read_number(config); rules && !config->broken; rules--)
-        add_rule(context, config);
+    while (filter.rules.left)
+        add_rule(context, read_rule(&filter.rules));
 
     int fd = must(memfd_create("filter", 0));
     check(seccomp_export_bpf(context, fd), "compiling");
@@ -61,13 +54,11 @@ static struct sock_fprog compile_profile(struct reader *config)
     return (struct sock_fprog){code.size / sizeof(struct sock_filter), (void *)code.data};
 }
 
-void policy_compile(struct reader *config)
+void policy_compile(const struct setup *setup)
 {
-    filter_count = read_number(config);
-    if (filter_count > COUNT(filters))
-        check(-E2BIG, "profiles");
+    filter_count = setup->filter_count;
     for (uint64_t i = 0; i < filter_count; i++)
-        filters[i] = compile_profile(config);
+        filters[i] = compile(setup->filters[i]);
 }
 
 static bool load(uint64_t filter)

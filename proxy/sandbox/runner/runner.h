@@ -51,12 +51,12 @@ extern struct container {
     int orders; /* where those for a live task come: the plan's channel, or else stdin */
     int last_fd; /* descriptors up to this one are shared by all of the runner's processes */
 } container;
-void container_prepare(struct reader *config);
+void container_prepare(const struct setup *setup);
 int open_kept(uint64_t number, int flags);
 struct bytes map_kept(uint64_t number);
 
 /* policy.c */
-void policy_compile(struct reader *config);
+void policy_compile(const struct setup *setup);
 void policy_confine_runner(void);
 bool policy_apply(uint64_t profile);
 

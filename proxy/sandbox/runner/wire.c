@@ -48,13 +48,16 @@ const char *read_text(struct reader *reader)
     return "";
 }
 
-char **read_texts(struct reader *reader)
+static uint64_t read_count(struct reader *reader, uint64_t most)
 {
     uint64_t count = read_number(reader);
-    if (count > reader->left / sizeof count) {
-        reader->broken = true;
-        count = 0;
-    }
+    reader->broken |= count > most;
+    return count > most ? 0 : count;
+}
+
+char **read_texts(struct reader *reader)
+{
+    uint64_t count = read_count(reader, reader->left / sizeof count);
     char **texts = calloc(count + 1, sizeof *texts);
     if (!texts)
         die("calloc");
@@ -66,6 +69,41 @@ char **read_texts(struct reader *reader)
 bool header_valid(struct header header)
 {
     return header.length <= MAX_COMMAND_BYTES && header.plan < MAX_PLANS;
+}
+
+struct rule read_rule(struct reader *rules)
+{
+    struct rule rule = {.call = read_text(rules)};
+    rule.action = read_number(rules);
+    rule.condition_count = read_count(rules, COUNT(rule.conditions));
+    read_into(rules, rule.conditions, rule.condition_count * sizeof *rule.conditions);
+    return rule;
+}
+
+static struct filter read_filter(struct reader *body)
+{
+    struct filter filter;
+    filter.default_action = read_number(body);
+    filter.other_abis_action = read_number(body);
+    uint64_t count = read_number(body);
+    for (filter.rules = *body; count && !body->broken; count--)
+        read_rule(body);
+    filter.rules.left -= body->left;
+    return filter;
+}
+
+struct setup read_setup(struct reader *body)
+{
+    struct setup setup = {0};
+    read_into(body, &setup.configuration, sizeof setup.configuration);
+    setup.filter_count = read_count(body, COUNT(setup.filters));
+    for (uint64_t i = 0; i < setup.filter_count; i++)
+        setup.filters[i] = read_filter(body);
+    if (!setup.configuration.is_sandbox) {
+        read_into(body, &setup.hosting, sizeof setup.hosting);
+        setup.masked_paths = read_texts(body);
+    }
+    return setup;
 }
 
 struct script script_of(struct bytes bytes)

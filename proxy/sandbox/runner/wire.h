@@ -90,6 +90,22 @@ struct bytes read_bytes(struct reader *reader);
 const char *read_text(struct reader *reader);
 char **read_texts(struct reader *reader);
 
+struct rule {
+    const char *call;
+    uint64_t action, condition_count, conditions[6][4]; /* each is an argument, an operator and two operands */
+};
+struct filter {
+    uint64_t default_action, other_abis_action;
+    struct reader rules;
+};
+/* All that CONFIGURE has. The last two are empty in a container that is itself the sandbox. */
+struct setup {
+    struct configuration configuration;
+    uint64_t filter_count;
+    struct filter filters[8];
+    struct hosting hosting;
+    char **masked_paths; /* from malloc */
+};
 struct script {
     struct reader reader;
     const char *start;
@@ -113,6 +129,8 @@ struct archive_entry {
 
 /* wire.c: these only read. What they yield points into the bytes that they were given. */
 bool header_valid(struct header header);
+struct setup read_setup(struct reader *body);
+struct rule read_rule(struct reader *rules);
 struct script script_of(struct bytes bytes);
 struct operation read_operation(struct script *script);
 struct task read_task(struct reader *body);
