@@ -64,6 +64,7 @@ class Console:
 
     def close(self) -> None:
         self.closed = True
+        self._input.clear()
         self._has_output.set()
         self._has_room.set()
 
