@@ -66,7 +66,7 @@ class Execution:
         self.hold.release()
         if error and not self._seconds["running"] and isinstance(error, CapacityError | InputError | QueueFullError):
             return  # a request that is refused was no job
-        verdict = "cancelled" if isinstance(error, asyncio.CancelledError) else Verdict.JUDGE_ERROR
+        verdict = "cancelled" if isinstance(error, asyncio.CancelledError | ConnectionError) else Verdict.JUDGE_ERROR
         note = partial(self._metrics.ended, self.job, verdict if error else self.verdict, self._seconds)
         asyncio.get_running_loop().call_soon(note)  # once the reply is on its way
 

@@ -10,6 +10,7 @@ from proxy.settings import Settings
 
 MESSAGE_SECONDS = 0.0002
 """The least time for a message, or a piece of output. Floods so get only a part of the event loop."""
+DIRECTIONS = 2
 
 
 class LiveRuns:
@@ -44,8 +45,21 @@ class LiveRuns:
         finally:
             self.memory_bytes -= size_bytes
 
-    async def pace(self, messages: int) -> None:
-        """Waits until these, and all that any run counted before them, have had their time."""
-        now = time.monotonic()
-        self._free_at = max(self._free_at, now) + messages * MESSAGE_SECONDS
-        await asyncio.sleep(self._free_at - now)
+    def wait_seconds(self, messages: int, seconds: float) -> float:
+        """For a run that passed so many messages in so long. It waits until all that any run counted has had its
+        time, but no longer than keeps it to an equal share. A flood so delays nobody's typing."""
+        now, cost = time.monotonic(), messages * MESSAGE_SECONDS
+        self._free_at = max(self._free_at, now) + cost
+        return max(min(self._free_at - now, cost * DIRECTIONS * self.count - seconds), 0)
+
+
+class Pace:
+    """Of one run, in one direction."""
+
+    def __init__(self, live: LiveRuns) -> None:
+        self._live = live
+        self._since = time.monotonic()
+
+    async def after(self, messages: int) -> None:
+        await asyncio.sleep(self._live.wait_seconds(messages, time.monotonic() - self._since))
+        self._since = time.monotonic()

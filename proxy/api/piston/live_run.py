@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import re
 import time
 from itertools import groupby
 from typing import Any, TypeVar
@@ -22,6 +23,7 @@ from proxy.api.piston.messages import ClosingError, Messages
 from proxy.api.piston.requests import run_of
 from proxy.concurrency.together import together
 from proxy.jobs.execution import WINDOW_PIECES, Console, Execution
+from proxy.jobs.live import Pace
 from proxy.programs import program
 from proxy.programs.verdicts import failure_of
 
@@ -33,6 +35,8 @@ PING_SECONDS = 20
 """Proxies close a connection that has been silent for a minute."""
 TAIL_BYTES = 16 * 1024
 """Of the output, in which a runtime may have said that it ran out of memory."""
+DRESSING = re.compile(rb"\x1b\[[0-9;]*m|\r")
+"""The colours and line ends that such words have at a terminal."""
 IDLE = "Nothing was typed or printed for too long"
 Decoder = codecs.getincrementaldecoder("utf-8")
 
@@ -125,7 +129,7 @@ class LiveRun:
                 await send("stage", stage="run")
                 result, _ = await together([self._run_live(execution), self._pass_output()])
                 assert result
-                result = replace(result, stderr=self._tail)
+                result = replace(result, stderr=DRESSING.sub(b"", self._tail))
                 ending = ending_of(language, self._task.limits, result)
                 if self._was_idle and result.signal == SIGKILL:
                     ending = replace(ending, status="TO", message=IDLE, limit="idle_time")
@@ -156,13 +160,14 @@ class LiveRun:
     async def _pass_output(self) -> None:
         """The program may write more only once the client has taken this."""
         decoders, owed = [Decoder(errors="replace") for _ in STREAMS], 0
+        pace = Pace(self._service.scheduler.live)
         while pieces := await self._console.read():
             self._active_at = time.monotonic()
             self._tail = b"".join([self._tail, *(piece.data for piece in pieces)])[-TAIL_BYTES:]
             for stream, some in groupby(pieces, lambda piece: piece.stream):
                 await self._send_output(stream, decoders[stream].decode(b"".join(piece.data for piece in some)))
             if (owed := owed + len(pieces)) >= WINDOW_PIECES // 2:
-                await self._service.scheduler.live.pace(owed)
+                await pace.after(owed)
                 self._console.allow(owed)
                 owed = 0
         for stream, decoder in enumerate(decoders):

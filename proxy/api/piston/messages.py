@@ -6,7 +6,7 @@ import msgspec
 from aiohttp import WSMsgType, web
 
 from contracts.errors import InputError
-from proxy.jobs.live import LiveRuns
+from proxy.jobs.live import LiveRuns, Pace
 
 KNOWN = ("init", "data", "signal", "eof", "resize")
 DECODER = msgspec.json.Decoder(dict[str, Any])
@@ -23,14 +23,14 @@ class ClosingError(Exception):
 class Messages:
     def __init__(self, socket: web.WebSocketResponse, live: LiveRuns) -> None:
         self._socket = socket
-        self._live = live
+        self._pace = Pace(live)
         self._unpaced = 0
 
     async def receive(self) -> dict[str, Any]:
         """The next of a known type, as Piston ignores the others. Raises ConnectionError if the client has gone."""
         while True:
             if self._unpaced >= UNPACED:
-                await self._live.pace(self._unpaced)
+                await self._pace.after(self._unpaced)
                 self._unpaced = 0
             frame = await self._socket.receive()
             if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY, WSMsgType.PING, WSMsgType.PONG):

@@ -46,6 +46,11 @@ async def test_a_failed_compile_has_no_run(server):
     assert "oops" in run.text("stderr")
 
 
+async def test_a_runtimes_word_that_memory_ran_out_is_understood_in_colour(server):
+    async with live(server, "[0] * 10**13", tty=True) as run:
+        assert (await run.ending())["limit"] == "memory"
+
+
 async def test_files_and_arguments_reach_the_program(server):
     files = [
         {"name": "data", "content": "aGk=", "encoding": "base64"},
@@ -159,3 +164,15 @@ async def test_their_memory_is_counted_and_one_that_idles_is_ended(serve):
             ending = await run.ending()
             assert (ending["status"], ending["limit"]) == ("TO", "idle_time")
     assert not await is_refused_for(server, "SANDBOX_MEMORY_MAX")
+
+
+async def test_a_server_that_stops_lets_a_run_finish_or_tells_it_why_not(serve):
+    server = await serve(SHUTDOWN_TIMEOUT_MS=2000)
+    async with AsyncExitStack() as stack:
+        finishing, staying = await waiting(server, stack, 2)
+        server.process.terminate()
+        await finishing.type("7\n")
+        assert (await finishing.ending())["code"] == 0
+        assert await staying.close_code() == 4002
+    assert staying.messages[-1]["message"] == "The server is shutting down"
+    assert await server.process.wait() == 0
