@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+import string
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ from scripts.benchmarks.ceiling import ceiling
 from scripts.benchmarks.go_judge import GoJudge
 from scripts.benchmarks.measure import Samples, expect, fresh, medians, report, saturated, timed
 from scripts.benchmarks.workloads import CPP, CPP_CASES, PYTHON, TOTAL, TOTALS
+from tests.grading.client import stdio
+from tests.support.live import live
 from tests.support.server import Server
 
 CLIENTS = 2 * CORES
@@ -123,6 +127,51 @@ class Sections:
             sizes = {f"n{size}": timed(partial(self._grade, language, [list(range(size))])) for size in (10**5, 10**6)}
             took = await medians(1, **sizes)
             report(f"A million integers, {language}", took["n1000000"], "a tenth as many", took["n100000"], 11)
+
+    async def exchanges(self) -> None:
+        """A case with a single exchange has the same request, sandboxes and starts, so it is shown too."""
+        count = workloads.EXCHANGES
+        for name, source in {"asker": workloads.ASKER, "answerer": workloads.ANSWERER}.items():
+            await self._core.write(f"{name}.c", source)
+            expect(await self._core.execute("gcc", "-O2", "-o", name, f"{name}.c"), b"")
+        await self._core.write("count", str(count))
+        await self._core.write("joined.sh", workloads.OVER_BARE_PIPES)
+        expect(await self._core.execute("mkfifo", "back"), b"")
+        took = await medians(
+            5,
+            ours=timed(partial(self._interact, count)),
+            one=timed(partial(self._interact, 1)),
+            bare=self._core.timed(["sh", "joined.sh"]),
+        )
+        report(f"{count:,} exchanges in a private case", took["ours"], "bare pipes", took["bare"], 2)
+        print(f"{'The same case with one exchange':<44}{took['one'] * 1000:>9.2f} ms", flush=True)
+
+    async def _interact(self, count: int) -> None:
+        interactor = {"language": "c", "source": workloads.ASKER, "convention": "kattis"}
+        cases = [{"stdin": str(count), "public": False}]
+        reply = await stdio(self._server, workloads.ANSWERER, *cases, language="c", interactor=interactor)
+        expect(reply["verdict"] == "accepted" or reply, True)
+
+    async def echo(self) -> None:
+        async with live(self._server, workloads.ECHOER, "bash", tty=True) as run:
+            await run.until("ready")
+
+            async def keystrokes() -> list[float]:
+                seconds = []
+                for key in string.ascii_letters:
+                    await asyncio.sleep(workloads.KEY_SECONDS)
+                    started = time.perf_counter()
+                    await run.type(key)
+                    echoed = await run.socket.receive_json(timeout=60)
+                    seconds.append(time.perf_counter() - started)
+                    expect(echoed.get("data", echoed), key)
+                return seconds
+
+            took = (await medians(4, ours=keystrokes))["ours"] * 1000
+        print(
+            f"{'A keystroke to its echo':<44}{took:>9.2f} ms  target 10 ms: {'met' if took < 10 else 'MISSED'}",
+            flush=True,
+        )
 
     async def ceiling(self) -> None:
         await ceiling()

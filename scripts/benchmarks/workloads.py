@@ -21,6 +21,31 @@ TOTALS = {
     "java": "class Solution { long total(int[] nums) { return Arrays.stream(nums).asLongStream().sum(); } }\n",
 }
 
+EXCHANGES = 100_000
+ASKER = r"""#include <stdio.h>
+int main(int argc, char **argv) {
+    long count, reply;
+    if (argc < 2 || fscanf(fopen(argv[1], "r"), "%ld", &count) != 1) return 1;
+    for (long number = 1; number <= count; number++) {
+        printf("%ld\n", number);
+        fflush(stdout);
+        if (scanf("%ld", &reply) != 1 || reply != 2 * number) return 43;
+    }
+    puts("0");
+    return 42;
+}
+"""
+ANSWERER = r"""#include <stdio.h>
+int main(void) {
+    for (long number; scanf("%ld", &number) == 1 && number; fflush(stdout)) printf("%ld\n", 2 * number);
+}
+"""
+OVER_BARE_PIPES = "./answerer <back | ./asker count >back; [ $? = 42 ]"
+
+ECHOER = "printf ready; exec cat"
+KEY_SECONDS = 0.02
+"""Between keystrokes, so that each finds every process asleep."""
+
 # A header of the same name earlier in the search path has no precompiled form beside it.
 WITHOUT_PCH = "mkdir -p /tmp/plain/bits && cp /usr/include/*/c++/*/bits/stdc++.h /tmp/plain/bits"
 PLAIN_COMPILE = ["g++", "-I/tmp/plain", "main.cpp"]

@@ -9,7 +9,7 @@ import click
 import uvloop
 
 from proxy.cli.terminal import progress
-from scripts.soaks import bodies, flood, growth, mixed, overload, restart, stored
+from scripts.soaks import bodies, flood, growth, live, mixed, overload, restart, stored
 from scripts.soaks.trial import Sizes, Trial
 
 SECTIONS = {
@@ -17,6 +17,7 @@ SECTIONS = {
     "overload": overload.soak,
     "flood": flood.soak,
     "bodies": bodies.soak,
+    "live": live.soak,
     "restart": restart.soak,
     "stored": stored.soak,
     "growth": growth.soak,

@@ -2,25 +2,21 @@
 
 import asyncio
 import gzip
-import http.client
 import json
 import re
-import threading
-import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
+from scripts.soaks.stalls import pinging, promise_no_stall
 from scripts.soaks.trial import Trial, logged_errors, serving
 from tests.support import judge0 as j
 from tests.support.faber import EXECUTE
 from tests.support.server import Server
 
 BODY_BYTES, COUNT = 20_000_000, 50
-MOST_MB, MOST_STALL_SECONDS = 550, 0.1
+MOST_MB = 550
 KEY = {"Authorization": "Bearer soak", "X-Auth-User": "soak", "Content-Type": "application/json"}
 
 
@@ -57,29 +53,6 @@ def _bursts() -> Iterator[Burst]:
     yield Burst("gzip with no key", "/submissions", bomb, 3, 401, b"key", {"Content-Encoding": "gzip"})
 
 
-@asynccontextmanager
-async def _pinging(server: Server) -> AsyncIterator[list[float]]:
-    """From a thread, so that this client's own event loop does not count."""
-    seconds: list[float] = []
-    done = threading.Event()
-
-    def ping() -> None:
-        connection = http.client.HTTPConnection(urlsplit(server.url).netloc)
-        while not done.wait(0.005):
-            started = time.perf_counter()
-            connection.request("GET", "/version", headers=KEY)
-            connection.getresponse().read()
-            seconds.append(time.perf_counter() - started)
-        connection.close()
-
-    pinger = asyncio.create_task(asyncio.to_thread(ping))
-    try:
-        yield seconds
-    finally:
-        done.set()
-        await pinger
-
-
 async def _send(server: Server, burst: Burst) -> str:
     async def pieces() -> AsyncIterator[memoryview]:
         for start in range(0, len(burst.body), 2**16):
@@ -93,32 +66,27 @@ async def _send(server: Server, burst: Burst) -> str:
     return "right" if reply.status == burst.status and burst.mark in body else f"{reply.status} {body[:200]!r}"
 
 
-def _promise_no_stall(trial: Trial, name: str, seconds: list[float]) -> None:
-    slowest = max(seconds, default=0)
-    trial.promise(f"{name}: no ping takes 100 ms", slowest < MOST_STALL_SECONDS, f"{slowest * 1000:.0f} ms")
-
-
 async def soak(trial: Trial) -> None:
     async with serving(API_KEY="soak", AUTHZ_TOKEN="soak", INFLIGHT_MAX_BYTES="128M") as server:
         for burst in _bursts():
             trial.show(burst.name)
             Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")
-            async with _pinging(server) as seconds:
+            async with pinging(server, KEY) as seconds:
                 ends = Counter(await asyncio.gather(*(_send(server, burst) for _ in range(burst.count))))
             status = Path(f"/proc/{server.process.pid}/status").read_text()
             peak_mb = int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6
             mostly_right = ends.keys() <= {"right", "refused"} and ends["right"] > burst.count / 2
             trial.promise(f"{burst.name}: most are served, and all rightly", mostly_right, f"{dict(ends)}")
             trial.promise(f"{burst.name}: the server stays under {MOST_MB} MB", peak_mb < MOST_MB, f"{peak_mb:.0f} MB")
-            _promise_no_stall(trial, burst.name, seconds)
+            promise_no_stall(trial, burst.name, seconds)
 
         server.http.headers.update(KEY)
         for _ in range(20):
             await j.finished(server, await j.submit_batch(server, [j.code("text", j.TEXT)] * 500), "status_id")
-        async with _pinging(server) as seconds, server.http.get("/submissions?per_page=10000&fields=*") as reply:
+        async with pinging(server, KEY) as seconds, server.http.get("/submissions?per_page=10000&fields=*") as reply:
             listed = await reply.read()
         trial.promise(
             "A page of 10,000 is whole", (count := len(json.loads(listed)["submissions"])) == 10_000, f"{count}"
         )
-        _promise_no_stall(trial, "A page of 10,000", seconds)
+        promise_no_stall(trial, "A page of 10,000", seconds)
         trial.promise_none("The log has no error", errors := logged_errors(server), f"{len(errors)}")

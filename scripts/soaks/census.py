@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiodocker import Docker
 
-from tests.support.faber import INFO
+from tests.support.faber import INFO, metrics
 from tests.support.server import Server
 
 CGROUPS = Path("/sys/fs/cgroup")
@@ -59,6 +59,7 @@ async def census(server: Server, docker: Docker) -> dict[str, float]:
     pids = [pid for file in cgroups["memory"].rglob("cgroup.procs") for pid in file.read_text().split()]
     return {
         "Slots in use": (await server.call("GET", INFO))["slots"]["in_use"],
+        "Live runs": (await metrics(server))["judgeport_live_runs",],
         "The server's descriptors": _descriptors(server.process.pid),
         "The runner's descriptors": sum(map(_descriptors, pids)),
         "Mounts in the container": sum(map(_mounts, pids)),
