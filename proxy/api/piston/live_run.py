@@ -109,9 +109,8 @@ class LiveRun:
     async def _keep_watch(self) -> None:
         idle_seconds = self._service.settings.live.live_idle_timeout_ms / 1000
         while True:
-            if not self._console.started:
-                self._active_at = time.monotonic()
-            if (left := self._active_at + idle_seconds - time.monotonic()) <= 0:
+            now = time.monotonic()
+            if (left := max(self._active_at, self._console.started_at or now) + idle_seconds - now) <= 0:
                 self._was_idle, left = not self._console.closed or self._was_idle, PING_SECONDS
                 self._console.signal(SIGKILL)
             await asyncio.sleep(min(left, PING_SECONDS))

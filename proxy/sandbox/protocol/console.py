@@ -1,6 +1,7 @@
 """The server's end of a live task's streams; runner/console.c is the other."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from contracts.plan import Piece, Terminal
@@ -17,7 +18,9 @@ class Console:
     """What is asked before the task starts is kept for it. What is asked after its end is dropped."""
 
     def __init__(self) -> None:
-        self.started = self.closed = False
+        self.closed = False
+        self.started_at: float | None = None
+        """On the monotonic clock."""
         self.post: Callable[[bytes], None] | None = None
         """Sends an order. The link sets it while the task's script runs."""
         self._heard, self._taken = False, True
@@ -28,6 +31,10 @@ class Console:
         self._pieces: list[Piece] = []
         self._more_pieces = 0
         self._has_output, self._has_room = asyncio.Event(), asyncio.Event()
+
+    @property
+    def started(self) -> bool:
+        return self.started_at is not None
 
     async def write(self, data: bytes) -> None:
         """Waits while the task has not read what came before."""
@@ -69,7 +76,7 @@ class Console:
         self._has_room.set()
 
     def deliver(self, kind: int, payload: bytearray) -> None:
-        self.started = True
+        self.started_at = self.started_at or time.monotonic()
         if kind == Reply.PIECE:
             self._pieces += wire.pieces_of(payload)
             self._has_output.set()
