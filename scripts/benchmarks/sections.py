@@ -149,7 +149,8 @@ class Sections:
     async def _interact(self, count: int) -> None:
         interactor = {"language": "c", "source": workloads.ASKER, "convention": "kattis"}
         cases = [{"stdin": str(count), "public": False}]
-        reply = await stdio(self._server, workloads.ANSWERER, *cases, language="c", interactor=interactor)
+        fields = {"language": "c", "interactor": interactor, "limits": {"cpu_ms": 15_000}}
+        reply = await stdio(self._server, workloads.ANSWERER, *cases, **fields)
         expect(reply["verdict"] == "accepted" or reply, True)
 
     async def echo(self) -> None:
