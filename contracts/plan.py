@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -86,6 +86,8 @@ class Live(Struct, frozen=True):
 class Joint(Struct, frozen=True, kw_only=True):
     """The task's stdin and stdout are pipes to a task of another plan, its peer."""
 
+    role: Literal["guest", "host", "host_of_many"] = "guest"
+    """Many come one after another. Their host is told of no guest's end."""
     recorded_bytes: int = 0
     """How much of its stdout to bring back. With none, nothing stands between the two."""
     peer_cpu_ms: int = 0

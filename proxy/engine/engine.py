@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
 import msgspec
@@ -12,17 +12,23 @@ from contracts.plan import Outcome, Plan, Task, TaskResult
 from proxy.concurrency.together import together
 from proxy.engine import budget
 from proxy.engine.cache import Entry, Hold, StepCache, key_of
-from proxy.sandbox.pool import Pool
+from proxy.sandbox.pool import Meeting, Pool
 from proxy.sandbox.protocol.console import Console
 from proxy.sandbox.sandbox import FINGERPRINT_BYTES, Sandbox
 
 Results = list[list[TaskResult]]
 """A list for each step."""
+NextGuest = Callable[[int, TaskResult], Plan | None]
+"""Is given how many guests there have been, and how the last one ended."""
 
 AFTER_FAILURE = TaskResult(outcome=Outcome.NOT_STARTED, error="Not started: an earlier task failed")
 AFTER_DEADLINE = TaskResult(
     outcome=Outcome.NOT_STARTED, error="Not started: the overall deadline has passed", past_deadline=True
 )
+
+
+class _PartedError(Exception):
+    """One side has ended, and the other is to be stopped."""
 
 
 def _check_room(tasks: Sequence[Task], workspace_bytes: int) -> None:
@@ -55,17 +61,41 @@ class Engine:
             sandbox.console = console
             return await self._run_in(sandbox, plan, hold)
 
-    async def run_joined(self, plans: Sequence[Plan], hold: Hold | None) -> list[Results]:
-        """Two plans of one image, whose last tasks are joined."""
+    async def run_joined(
+        self, guest: Plan, host: Plan, hold: Hold | None, next_guest: NextGuest | None
+    ) -> list[Results]:
+        """Plans of one image, whose last tasks are joined. Returns the last guest's results, and the host's.
 
-        async def side(sandbox: Sandbox, plan: Plan) -> Results:
-            results = await self._run_in(sandbox, plan, hold)
-            if error := results[-1][0].error:  # its peer would wait for it in vain
-                raise SandboxUnavailableError(error)
-            return results
+        With `next_guest`, a guest that ends before its host gets a successor, or else the host is stopped. A side that
+        was stopped has no results."""
+        of_each: list[Results] = [[], []]
 
-        async with self.pool.pair(plans[0].image) as sandboxes:
-            return await together(side(*each) for each in zip(sandboxes, plans, strict=True))
+        async def side(at: int, sandbox: Sandbox, plan: Plan) -> TaskResult:
+            of_each[at] = await self._run_in(sandbox, plan, hold)
+            if (result := of_each[at][-1][0]).our_fault:  # its peer could wait for it in vain
+                raise SandboxUnavailableError(result.error or "The machine was too busy, or ran out of memory")
+            return result
+
+        async def hosting(sandbox: Sandbox) -> None:
+            await side(1, sandbox, host)
+            if next_guest:
+                raise _PartedError
+
+        async def visiting(meeting: Meeting) -> None:
+            plan: Plan | None = guest
+            count = 0
+            while plan:
+                async with meeting.guest() as sandbox:
+                    result = await side(0, sandbox, plan)
+                if not next_guest or result.outlasted_peer:
+                    return
+                plan = next_guest(count := count + 1, result)
+            raise _PartedError
+
+        async with self.pool.meeting(host.image) as meeting:
+            with suppress(_PartedError):
+                await together([hosting(meeting.host), visiting(meeting)])
+        return of_each
 
     async def _run_in(self, sandbox: Sandbox, plan: Plan, hold: Hold | None) -> Results:
         for tasks in plan.steps:

@@ -133,14 +133,32 @@ class Session:
         self._output_bytes += result.size_bytes
         return result
 
-    async def run_joined(self, *sides: tuple[Program, Task]) -> tuple[TaskResult, TaskResult]:
+    async def run_joined(
+        self, guest: tuple[Program, Task], host: tuple[Program, Task]
+    ) -> tuple[TaskResult, TaskResult]:
         """Each waits for the other, so both have the later deadline."""
         await self._before_run()
-        plans = [self._plan(*side) for side in sides]
-        plans = [msgspec.structs.replace(plan, deadline_ms=max(each.deadline_ms for each in plans)) for plan in plans]
-        first, second = (results[-1][0] for results in await self.execution.run_joined(plans))
-        self._output_bytes += first.size_bytes + second.size_bytes
-        return first, second
+        plans = [self._plan(*side) for side in (guest, host)]
+        first, second = (
+            msgspec.structs.replace(plan, deadline_ms=max(each.deadline_ms for each in plans)) for plan in plans
+        )
+        of_guest, of_host = (results[-1][0] for results in await self.execution.run_joined(first, second))
+        self._output_bytes += of_guest.size_bytes + of_host.size_bytes
+        return of_guest, of_host
+
+    async def run_hosting(
+        self, host: tuple[Program, Task], guests: Program, guest: Callable[[int, TaskResult | None], Task | None]
+    ) -> list[TaskResult | None]:
+        """`guest` is given how many there have been, and how the last one ended. Returns the last guest's result, and
+        the host's, of which one that was stopped has none."""
+
+        def next_guest(count: int, last: TaskResult | None) -> Plan | None:
+            return self._plan(guests, task) if (task := guest(count, last)) else None
+
+        first = next_guest(0, None)
+        assert first
+        of_each = await self.execution.run_joined(first, self._plan(*host), next_guest)
+        return [results[-1][0] if results else None for results in of_each]
 
     async def _before_run(self) -> None:
         """A stored job's report is bounded, and needs no room."""

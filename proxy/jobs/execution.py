@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from contracts.jobs import Job, Lane, Verdict
 from contracts.plan import Plan, TaskResult
 from proxy.concurrency.line import Line, Ticket
 from proxy.engine.cache import Hold
-from proxy.engine.engine import Engine, Results
+from proxy.engine.engine import Engine, NextGuest, Results
 from proxy.jobs.metrics import JobMetrics
 from proxy.jobs.scheduler import Scheduler, Share
 from proxy.programs.verdicts import fault_in
@@ -35,6 +35,15 @@ FOR_A_VERDICT = Patience(3, 30, fault_in)
 """Long enough for the engine to restart."""
 FOR_OUTCOMES = Patience(2, 0, lambda plan, results: None)
 """The caller gets results as they are, and can retry by itself."""
+
+
+class _Work(NamedTuple):
+    """Plans that run at one time."""
+
+    plans: Sequence[Plan]
+    attempt: Callable[[], Awaitable[list[Results]]]
+    patience: Patience = FOR_A_VERDICT
+    may_repeat: Callable[[], bool] = lambda: True
 
 
 class Execution:
@@ -112,46 +121,44 @@ class Execution:
 
     async def run(self, plan: Plan, patience: Patience = FOR_A_VERDICT, hold: Hold | None = None) -> Results:
         """In its turn. Raises SandboxUnavailableError if every try meets a fault of ours."""
-        (results,) = await self._in_turn([plan], patience, hold)
+        (results,) = await self._in_turn(_Work([plan], partial(self._alone, plan, hold), patience))
         return results
 
-    async def run_joined(self, plans: Sequence[Plan]) -> list[Results]:
+    async def run_joined(self, guest: Plan, host: Plan, next_guest: NextGuest | None = None) -> list[Results]:
         """The two take their slots together, or each could hold what the other waits for."""
         if self._in_hand:
             self._share.slots.leave(self._in_hand)
             self._in_hand = None
-        return await self._in_turn(plans, FOR_A_VERDICT, self.hold)
+        return await self._in_turn(
+            _Work([guest, host], partial(self._engine.run_joined, guest, host, self.hold, next_guest))
+        )
 
     async def run_live(self, plan: Plan, console: Console) -> TaskResult:
         """With no slot. Once its task has started, it is not tried again."""
+        work = _Work([plan], partial(self._alone, plan, self.hold, console), may_repeat=lambda: not console.started)
         with self._live.memory(size_bytes := plan.steps[-1][0].limits.memory_bytes):
-            shared_bytes = size_bytes if self._live.shares_memory else 0
-            (results,) = await self._with_memory(shared_bytes, [plan], FOR_A_VERDICT, self.hold, console)
+            (results,) = await self._with_memory(size_bytes if self._live.shares_memory else 0, work)
         if error := results[-1][0].error:  # the container was lost with the compile in it, and compiling again failed
             raise SandboxUnavailableError(error)
         return results[-1][0]
 
-    async def _in_turn(self, plans: Sequence[Plan], patience: Patience, hold: Hold | None) -> list[Results]:
+    async def _alone(self, plan: Plan, hold: Hold | None, console: Console | None = None) -> list[Results]:
+        return [await self._engine.run(plan, hold, console)]
+
+    async def _in_turn(self, work: _Work) -> list[Results]:
         slots, self._in_hand = self._in_hand, None
-        slots = slots or await self._wait(self._share.slots, sum(plan.width for plan in plans))
+        slots = slots or await self._wait(self._share.slots, sum(plan.width for plan in work.plans))
         try:
-            return await self._with_memory(sum(plan.memory_bytes for plan in plans), plans, patience, hold)
+            return await self._with_memory(sum(plan.memory_bytes for plan in work.plans), work)
         finally:
             self._share.slots.leave(slots)
 
-    async def _with_memory(
-        self,
-        size_bytes: int,
-        plans: Sequence[Plan],
-        patience: Patience,
-        hold: Hold | None,
-        console: Console | None = None,
-    ) -> list[Results]:
+    async def _with_memory(self, size_bytes: int, work: _Work) -> list[Results]:
         memory = await self._wait(self._memory, size_bytes, self.job.owner) if size_bytes else None
         self._running += 1
         started = time.monotonic()
         try:
-            of_each = await self._try(plans, patience, hold, console)
+            of_each = await self._try(work)
         finally:
             self._running -= 1
             self._seconds["running"] += time.monotonic() - started
@@ -162,21 +169,17 @@ class Execution:
         self._seconds["running"] -= compiling
         return of_each
 
-    async def _try(
-        self, plans: Sequence[Plan], patience: Patience, hold: Hold | None, console: Console | None
-    ) -> list[Results]:
+    async def _try(self, work: _Work) -> list[Results]:
+        plans, attempt, patience, may_repeat = work
         cause = summary = until = None
         for _ in range(patience.tries):
-            if console and console.started:
+            if cause and not may_repeat():
                 break
             if cause:
                 log.warning("plan_rerun", cause=cause)
                 await self._engine.recover(until := until or time.monotonic() + patience.outage_seconds)
             try:
-                engine = self._engine
-                of_each = (
-                    await engine.run_joined(plans, hold) if plans[1:] else [await engine.run(plans[0], hold, console)]
-                )
+                of_each = await attempt()
             except SandboxUnavailableError as error:  # past its first clause, it may name the engine's address
                 cause = str(error)
                 summary = f"{re.split('[:.] ', cause)[0]}. The server's log has the cause."

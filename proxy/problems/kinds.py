@@ -148,7 +148,7 @@ class ResolverKind(Kind):
                 await standard_resolver.static_cases(session, problem)
         return Checked(
             None,
-            [FORGEABLE] if any(problem.resolver in problem.files for problem in scripted) else [],
+            [],
             shown={"func_name": self.problem.func_name},
             languages=[problem.language.key for problem in scripted],
         )

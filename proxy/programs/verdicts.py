@@ -37,7 +37,7 @@ def _out_of_memory(language: Language | None, result: TaskResult) -> bool:
 
 def fault_in(plan: Plan, results: Sequence[Sequence[TaskResult]]) -> str | None:
     """Why the results of a program's plan say nothing about the program, if they do not."""
-    for (task,), (result,) in zip(plan.steps, results, strict=True):
+    for (task,), (result,) in zip(plan.steps, results, strict=bool(results)):
         if result.exec_failed and not task.argv[0].startswith("./"):
             return f"The language's command did not start: {result.stderr.decode(errors='replace').strip()}"
         if result.outcome is Outcome.ANCESTOR_OUT_OF_MEMORY:

@@ -5,7 +5,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 import structlog
 from aiodocker import Docker
@@ -27,6 +27,13 @@ TRIAL = Task(
     argv=("true",), limits=Limits(wall_ms=TRIAL_MS, cpu_ms=TRIAL_MS, memory_bytes=16 * MIB, pids=1, output_bytes=KIB)
 )
 Duty = Callable[[], Awaitable[None]]
+
+
+class Meeting(NamedTuple):
+    """A sandbox for a host, and a way to get one for each of its guests."""
+
+    host: Sandbox
+    guest: Callable[[], AbstractAsyncContextManager[Sandbox]]
 
 
 async def sweep(docker: Docker, owner: str) -> None:
@@ -79,8 +86,7 @@ class Pool(ABC):
     def sandbox(self, image: str, network: str | None = None) -> AbstractAsyncContextManager[Sandbox]: ...
 
     @abstractmethod
-    def pair(self, image: str) -> AbstractAsyncContextManager[tuple[Sandbox, Sandbox]]:
-        """Two sandboxes whose tasks can be joined, once."""
+    def meeting(self, image: str) -> AbstractAsyncContextManager[Meeting]: ...
 
     async def check(self) -> None:
         """Raises SandboxUnavailableError, with the cause, if a plan cannot run. Those who ask at once share

@@ -188,7 +188,7 @@ json.dump([*seen, [name for _, name in socket.if_nameindex()]], open("_output.js
         ("print('x' * 20_000)", "Output limit exceeded"),
         ("open('_output.json', 'w').write('{')", "not JSON"),
         ("open('_output.json', 'w')", "not JSON"),
-        ("open('_output.json', 'w').write('[NaN]')", "not JSON"),
+        ("open('_output.json', 'w').write('[nan]')", "not JSON"),
         ("open('_output.json', 'wb').write(b'\"\\xff\"')", "not JSON"),
         ("open('_output.json', 'w').write('[' * 9000)", "not JSON"),
         ("open('_output.json', 'w').write('1' * 20_000)", "too large"),

@@ -66,7 +66,7 @@ async def test_an_assertions_problem_takes_a_learners_blocks(server):
 async def test_a_resolvers_scripts_cannot_be_passed_by_in_another_language(server):
     files = RESOLVER["files"] | {"_resolve.py": "open('_output.json', 'w').write('{\"correct\": 7}')"}
     made = Problem(server)
-    assert [each["code"] for each in (await made.put(RESOLVER | {"files": files}))["warnings"]] == ["forgeable"]
+    assert (await made.put(RESOLVER | {"files": files}))["warnings"] == []
     assert (await made.as_author("GET"))["languages"] == ["python"]
     reply = await made.grade("")
     assert (reply["verdict"], reply["score"]) == ("judge_error", None)

@@ -8,44 +8,17 @@ import msgspec
 from contracts.grading import ResolverReply, ResolverRequest
 from contracts.jobs import Verdict
 from contracts.languages import Language
-from contracts.plan import TaskResult
 from proxy.grading import feedback, reports
-from proxy.grading.resolver import standard_resolver
+from proxy.grading.resolver import custom_resolver, standard_resolver
 from proxy.grading.resolver.resolver_harness import (
-    OUTPUT,
     NoProgramError,
     NoResultsError,
     Problem,
-    compile_or_give_up,
-    logs_of,
 )
 from proxy.grading.session import Session
 
 UNREAD = "resolved"
 """For the log, as a custom resolver's reply is its own."""
-
-
-def _written(problem: Problem, result: TaskResult) -> bytes:
-    if OUTPUT in result.files:
-        try:
-            msgspec.json.decode(result.files[OUTPUT].decode("utf-8-sig"), type=msgspec.Raw)
-        except (ValueError, msgspec.DecodeError, RecursionError) as error:
-            cause = f"it is not JSON ({error})"
-        else:
-            return result.files[OUTPUT]
-    else:
-        cause = result.file_errors[OUTPUT]
-    reasons = (logs_of(result), problem.limit_hit(result), f"{OUTPUT} cannot be used: {cause}")
-    raise NoResultsError("\n".join(filter(None, reasons)))
-
-
-async def _custom(session: Session, problem: Problem) -> bytes:
-    files = list(problem.files.values())
-    code = problem.program(problem.source, files)
-    async with session.turn():
-        await compile_or_give_up(session, code)
-        result = await session.run(code, problem.task(session.task(code), files, OUTPUT))
-    return await asyncio.to_thread(_written, problem, result)
 
 
 def _explained(problem: Problem, error: str) -> str:
@@ -63,7 +36,7 @@ async def grade(session: Session, request: ResolverRequest, language: Language) 
     try:
         if problem.resolver in problem.files:
             session.execution.verdict = UNREAD
-            return await _custom(session, problem)
+            return await custom_resolver.grade(session, problem)
         reply = await standard_resolver.grade(session, problem)
     except NoResultsError as error:
         failure = Verdict.COMPILE_ERROR if isinstance(error, NoProgramError) else failure

@@ -26,6 +26,11 @@ LIMITS_HIT = {
 }
 
 
+class CustomSide(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    files: dict[str, str]
+    run: str
+
+
 class ResolverHarness(Harness, frozen=True, kw_only=True):
     """resolver.toml; resolvers/README.md describes it."""
 
@@ -33,6 +38,8 @@ class ResolverHarness(Harness, frozen=True, kw_only=True):
     suffix: str
     standard: dict[str, str]
     stand_in: str
+    student: CustomSide
+    resolver: CustomSide
 
 
 class NoResultsError(Exception):
@@ -53,16 +60,17 @@ class Problem:
         self.resolver, self.reference, self.generator = (
             name + harness.suffix for name in ("_resolve", "_solution", "_generate_inputs")
         )
-        reserved = (harness.student_file, OUTPUT, *harness.standard.keys() - {self.resolver})
+        reserved = (harness.student_file, OUTPUT, ".judgeport", *harness.standard.keys() - {self.resolver})
         self.files = {file.path: file for file in files_of(request.files, "files", reserved)}
 
     def is_source(self, file: File) -> bool:
         return file.path.endswith(self.harness.suffix)
 
-    def program(self, source: bytes, files: Iterable[File]) -> Program:
+    def program(self, source: bytes, files: Iterable[File], run: str | None = None) -> Program:
         """Only source files go into the compile, so that it is cached whatever the data."""
         sources = filter(self.is_source, files)
-        return self.harness.program(self.language, [File(self.harness.student_file, source), *sources])
+        harness = msgspec.structs.replace(self.harness, run=run or self.harness.run)
+        return harness.program(self.language, [File(self.harness.student_file, source), *sources])
 
     def task(self, task: Task, files: Sequence[File], output: str) -> Task:
         return msgspec.structs.replace(

@@ -38,7 +38,7 @@ class Interactor(Checker):
         more_ms = students.limits.wall_ms + MARGIN_MS
         limits = replace(self._limits, cpu_ms=self._limits.cpu_ms + more_ms, wall_ms=self._limits.wall_ms + 2 * more_ms)
         task = self._session.task(self.code, (*self._convention.arguments, *arguments), limits)
-        joint = Joint(recorded_bytes=recorded_bytes, peer_cpu_ms=students.limits.cpu_ms)
+        joint = Joint(role="host", recorded_bytes=recorded_bytes, peer_cpu_ms=students.limits.cpu_ms)
         return replace(self._convention.talking(task, texts), joint=joint)
 
     async def talk(

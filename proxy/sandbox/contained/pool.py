@@ -9,7 +9,7 @@ from contracts.errors import SandboxUnavailableError
 from contracts.plan import CORE_IMAGE
 from proxy.sandbox.contained.sandbox import ContainedSandbox, Site
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
-from proxy.sandbox.pool import Pool
+from proxy.sandbox.pool import Meeting, Pool
 
 TRUST_SECONDS = 60
 """For how long a plan that ran spares the check from starting containers of its own."""
@@ -19,10 +19,15 @@ class ContainedPool(Pool):
     _trusted_until = 0.0
 
     @asynccontextmanager
-    async def pair(self, image: str) -> AsyncIterator[tuple[ContainedSandbox, ContainedSandbox]]:
-        async with self.sandbox(image, hosts_meeting=True) as first, self.sandbox(image) as second:
-            second.join(first)
-            yield first, second
+    async def meeting(self, image: str) -> AsyncIterator[Meeting]:
+        @asynccontextmanager
+        async def guest() -> AsyncIterator[ContainedSandbox]:
+            async with self.sandbox(image) as sandbox:
+                sandbox.join(host)
+                yield sandbox
+
+        async with self.sandbox(image, hosts_meeting=True) as host:
+            yield Meeting(host, guest)
 
     @asynccontextmanager
     async def sandbox(

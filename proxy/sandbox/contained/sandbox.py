@@ -76,6 +76,7 @@ class ContainedSandbox(Sandbox):
         self._running: set[Container] = set()
         volumes = [self._volume("/box", "755", self._uid), self._volume("/tmp", "1777", self._uid)]
         if hosts_meeting:
+            self.meeting = 1
             volumes.append(self._volume(MEETING_PLACE, "700", uid=0))
         self.holder = self._launch(self._settings(5 * site.workspace_bytes + START_BYTES, START_PIDS, Mounts=volumes))
 
@@ -111,7 +112,7 @@ class ContainedSandbox(Sandbox):
     def join(self, host: "ContainedSandbox") -> None:
         """This one has to be closed first, as the volume goes with the host."""
         self._mounts += [mount for mount in host._mounts if mount["Target"] == MEETING_PLACE]
-        self.meeting = host.meeting = 1
+        self.meeting = host.meeting
 
     async def close(self) -> None:
         for container in self._running:

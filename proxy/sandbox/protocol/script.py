@@ -71,6 +71,7 @@ def _environment(variables: dict[str, str]) -> bytes:
 
 PLAIN_ENVIRONMENT = _environment({})
 NO_JOINT = Joint()
+GUESTS = {"guest": 0, "host": 1, "host_of_many": 2}
 
 
 def _run_body(task: Task, deadline_ms: int, kept: Kept, meeting: int = 0) -> wire.Parts:
@@ -101,6 +102,7 @@ def _run_body(task: Task, deadline_ms: int, kept: Kept, meeting: int = 0) -> wir
         joint=meeting if task.joint else 0,
         recorded_bytes=joint.recorded_bytes,
         peer_cpu_us=joint.peer_cpu_ms * 1000,
+        guests=GUESTS[joint.role],
         dismissed_by=0 if joint.outlives is None else 2**64 - 1 - sum(1 << code for code in joint.outlives),
     )
     texts = wire.text(task.working_dir) + wire.texts(candidates) + wire.texts(task.argv)

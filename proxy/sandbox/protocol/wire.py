@@ -72,6 +72,7 @@ class TaskSettings(NamedTuple):
     joint: int
     recorded_bytes: int
     peer_cpu_us: int
+    guests: int
     dismissed_by: int
 
 

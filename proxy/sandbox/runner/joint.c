@@ -1,8 +1,10 @@
 /* Two tasks of different plans, each with its stdout piped to the other's stdin.
  *
- * Their supervisors meet at a socket among the kept files. Each makes its own task's input, and passes it to
- * the other. Both keep ends open, so that neither task gets SIGPIPE, and so that a task learns of the other's end
- * only once it has done all that it can without. Which of the two ended first then does not depend on the load.
+ * One is the host. Its supervisor makes the pipes, and passes them to the guest's at a socket among the kept files.
+ * Both keep ends open, so that neither task gets SIGPIPE, and so that a task learns of the other's end only once it
+ * has done all that it can without. Which of the two ended first then does not depend on the load.
+ *
+ * A host may have many guests, one after another on the same pipes. It is then told of no end.
  */
 #include "runner.h"
 
@@ -26,54 +28,77 @@ struct note {
 
 struct joint joint = {.notes = -1, .drain = -1};
 static struct note own = {.exit_code = OTHER_ENDING}, peers = {.exit_code = OTHER_ENDING};
-static int input[2], unread;
+static struct note before_guest; /* what a host had used, which is not held against a later guest */
+static int pipes[2];             /* the read ends of the host's input, and of the guest's */
+static int listener = -1, held_input, unread, unwanted;
 
-/* Whoever comes first listens. */
-static int meet(void)
+/* In a container that is a sandbox, no router notices that the server has gone. */
+static void await(int fd, int timeout_ms)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%" PRIu64, container.kept, settings->joint);
-    int fd = must(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-    if (!bind(fd, (struct sockaddr *)&address, sizeof address)) {
-        must(listen(fd, 1));
-        struct pollfd events[] = {{fd, POLLIN, 0}, {container.is_sandbox ? STDIN_FILENO : -1, 0, 0}};
-        must(poll(events, COUNT(events), -1));
-        if (events[1].revents) /* the server has gone */
-            _exit(0);
-        return must(accept4(fd, NULL, NULL, SOCK_CLOEXEC));
-    }
-    for (int tries = 0; connect(fd, (struct sockaddr *)&address, sizeof address) < 0; tries++) {
-        if (errno != ECONNREFUSED || tries == 10000)
-            die("joining two tasks");
-        usleep(1000);
-    }
-    return fd;
+    struct pollfd events[] = {{fd, POLLIN, 0}, {container.is_sandbox ? STDIN_FILENO : -1, 0, 0}};
+    must(poll(events, COUNT(events), timeout_ms));
+    if (events[1].revents)
+        _exit(0);
 }
 
-/* The peer's end of a pipe is the program's own, so this one is opened anew, not to block. */
-static int reopened(int fd, int access)
+static void admit(void)
+{
+    joint.notes = must(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
+    before_guest.cpu_us += own.cpu_us;
+    before_guest.waited_us += own.waited_us;
+    own.cpu_us = own.waited_us = 0;
+    if (!send_file(joint.notes, pipes[0], 0) || !send_file(joint.notes, pipes[1], 0))
+        die("passing on a pipe");
+}
+
+static void host(const struct sockaddr_un *address)
+{
+    for (int i = 0, ends[2]; i < 2; i++) {
+        open_pipe(ends);
+        fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES); /* the kernel may refuse, if its pipes hold much already */
+        close(ends[1]);
+        pipes[i] = ends[0];
+    }
+    listener = must(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+    must(bind(listener, (const struct sockaddr *)address, sizeof *address));
+    must(listen(listener, 1));
+    await(listener, -1);
+    admit();
+}
+
+/* If the host has ended or never comes, the server ends this plan. */
+static void visit(const struct sockaddr_un *address)
+{
+    for (uint64_t unused;; await(-1, 1)) {
+        joint.notes = must(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+        if (!connect(joint.notes, (const struct sockaddr *)address, sizeof *address) &&
+            (pipes[0] = receive_file(joint.notes, &unused)) >= 0 && (pipes[1] = receive_file(joint.notes, &unused)) >= 0)
+            return;
+        close(joint.notes);
+    }
+}
+
+/* Each end is opened anew, as the program's have to block and the supervisor's must not. */
+static int reopened(int fd, int flags)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    return must(open(path, access | O_NONBLOCK | O_CLOEXEC));
+    return must(open(path, flags | O_CLOEXEC));
 }
 
 void joint_open(void)
 {
-    joint.notes = meet();
-    open_pipe(input);
-    fcntl(input[1], F_SETPIPE_SZ, PIPE_BYTES); /* the kernel may refuse, if its pipes hold much already */
-    streams_replace(0, input[0]);
-    if (!send_file(joint.notes, input[0], 0))
-        die("passing on a pipe");
-    int peers_input = must(receive_file(joint.notes, &(uint64_t){0}));
-    unread = reopened(peers_input, O_RDONLY);
-    feed.fd = reopened(peers_input, O_WRONLY);
-    close(peers_input);
-    if (!settings->recorded_bytes) {
-        must(fcntl(feed.fd, F_SETFL, 0));
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%" PRIu64, container.kept, settings->joint);
+    (settings->guests ? host : visit)(&address);
+    int input = pipes[!settings->guests], output = pipes[!!settings->guests];
+    held_input = reopened(input, O_WRONLY);
+    unwanted = reopened(input, O_RDONLY | O_NONBLOCK);
+    unread = reopened(output, O_RDONLY | O_NONBLOCK);
+    feed.fd = reopened(output, O_WRONLY | (settings->recorded_bytes ? O_NONBLOCK : 0));
+    streams_replace(0, reopened(input, O_RDONLY));
+    if (!settings->recorded_bytes)
         streams_replace(1, feed.fd);
-    }
 }
 
 static void send_note(void)
@@ -94,18 +119,26 @@ static uint64_t relaying_us(void)
 /* A task also waits while its peer waits for a CPU, and for as much of the peer's work as is allowed for. */
 uint64_t joint_waited_us(uint64_t cpu_us, uint64_t waited)
 {
-    own.cpu_us = cpu_us;
-    own.waited_us = waited + relaying_us();
+    own.cpu_us = cpu_us - MIN(cpu_us, before_guest.cpu_us);
+    waited += relaying_us();
+    own.waited_us = waited - MIN(waited, before_guest.waited_us);
     send_note();
-    return own.waited_us + peers.waited_us + MIN(peers.cpu_us, settings->peer_cpu_us);
+    return waited + peers.waited_us + MIN(peers.cpu_us, settings->peer_cpu_us);
 }
 
 /* Returns whether the peer has ended in a way that ends this task too. */
 bool joint_hear(void)
 {
+    if (joint.notes == listener) {
+        admit();
+        return false;
+    }
     if (recv(joint.notes, &peers, sizeof peers, MSG_DONTWAIT))
         return false;
-    joint.notes = -1;
+    close(joint.notes);
+    joint.notes = settings->guests > 1 ? listener : -1;
+    if (settings->guests > 1)
+        return false;
     joint.drain = unread;
     joint.withholds_end = true;
     return settings->dismissed_by >> peers.exit_code & 1;
@@ -129,7 +162,7 @@ void joint_release(int children)
     struct threads threads = cgroup_threads();
     struct pollfd ended = {children, POLLIN, 0};
     if (!feed.left.size && !threads.runnable && !poll(&ended, 1, 0)) {
-        close(input[1]);
+        close(held_input);
         joint.withholds_end = false;
         joint.told_of_end = true;
     }
@@ -138,7 +171,6 @@ void joint_release(int children)
 /* The peer first gets all that the task wrote, and is not left to wait on a full pipe meanwhile. */
 void joint_close(uint64_t exit_code)
 {
-    int unwanted = reopened(input[0], O_RDONLY);
     while (joint.notes >= 0 && (feed.left.size || streams_collect(0))) {
         struct pollfd events[] = {{feed.fd, POLLOUT, 0}, {joint.notes, POLLIN, 0}, {unwanted, POLLIN, 0}};
         if (feed.left.size)

@@ -168,7 +168,8 @@ int receive_file(int channel, uint64_t *number)
     struct msghdr message;
     do {
         message = message_of(&body, &rights);
-        if (!must(recvmsg(channel, &message, MSG_CMSG_CLOEXEC)))
+        ssize_t size = recvmsg(channel, &message, MSG_CMSG_CLOEXEC);
+        if ((size < 0 && errno == ECONNRESET) || !must(size))
             return -1;
     } while (message.msg_flags & MSG_TRUNC);
     if (message.msg_flags & MSG_CTRUNC)

@@ -190,7 +190,7 @@ static void measure(void)
     report.stdout_cut = overflowed(0);
     report.stderr_cut = overflowed(1);
     report.survivors = cgroup_pids();
-    report.outlasted_peer = joint.told_of_end;
+    report.outlasted_peer = joint.told_of_end || report.ending == DISMISSED;
     report.usage = cgroup_usage();
 }
 

@@ -46,6 +46,7 @@ struct task_settings {
     uint64_t kept_input; /* the kept file that is its stdin, or 0 */
     uint64_t live_pieces, columns, rows; /* the output that it may send at first, if it is live; its terminal, or 0 */
     uint64_t joint, recorded_bytes, peer_cpu_us; /* where it meets its peer, or 0 */
+    uint64_t guests; /* none if it is one itself; or one; or more, for any number */
     uint64_t dismissed_by; /* a bit for each of the peer's exit codes that ends it too */
 };
 /* To a live task. Input follows it. */

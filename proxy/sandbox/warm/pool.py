@@ -10,7 +10,7 @@ from contracts.errors import SandboxUnavailableError
 from contracts.plan import CORE_IMAGE
 from proxy.sandbox.data import DataUse
 from proxy.sandbox.images.inventory import Images
-from proxy.sandbox.pool import Duty, Pool
+from proxy.sandbox.pool import Duty, Meeting, Pool
 from proxy.sandbox.warm.container import Capacity, WarmContainer
 from proxy.sandbox.warm.sandbox import WarmSandbox
 
@@ -40,23 +40,23 @@ class WarmPool(Pool):
                 container.stop()
 
     @asynccontextmanager
-    async def pair(self, image: str) -> AsyncIterator[tuple[WarmSandbox, WarmSandbox]]:
+    async def meeting(self, image: str) -> AsyncIterator[Meeting]:
         container = await self._container(image)
         await container.ready()
-        meeting = next(container.kept_numbers)
+        number = next(container.kept_numbers)
         try:
-            async with self._sandbox_in(container) as first, self._sandbox_in(container) as second:
-                first.meeting = second.meeting = meeting
-                yield first, second
+            async with self._sandbox_in(container, number) as host:
+                yield Meeting(host, lambda: self._sandbox_in(container, number))
         finally:
-            container.drop(meeting)
+            container.drop(number)
 
     @asynccontextmanager
-    async def _sandbox_in(self, container: WarmContainer) -> AsyncIterator[WarmSandbox]:
+    async def _sandbox_in(self, container: WarmContainer, meeting: int = 0) -> AsyncIterator[WarmSandbox]:
         container.users += 1
         try:
             await container.ready()
             sandbox = WarmSandbox(container)
+            sandbox.meeting = meeting
             try:
                 yield sandbox
             finally:
