@@ -20,7 +20,7 @@ from scripts.benchmarks.ceiling import ceiling
 from scripts.benchmarks.go_judge import GoJudge
 from scripts.benchmarks.measure import Samples, expect, fresh, medians, report, saturated, timed
 from scripts.benchmarks.workloads import CPP, CPP_CASES, PYTHON, TOTAL, TOTALS
-from tests.grading.client import stdio
+from tests.grading.client import post, stdio
 from tests.support.live import live
 from tests.support.server import Server
 
@@ -152,6 +152,20 @@ class Sections:
         fields = {"language": "c", "interactor": interactor, "limits": {"cpu_ms": 15_000}}
         reply = await stdio(self._server, workloads.ANSWERER, *cases, **fields)
         expect(reply["verdict"] == "accepted" or reply, True)
+
+    async def resolver(self) -> None:
+        files = {"_resolve.py": workloads.RESOLVER}
+
+        async def apart() -> None:
+            reply = await post(self._server, "grade/resolver", language="python", source=workloads.ADDS, files=files)
+            expect(reply, workloads.CALLS)
+
+        async def in_one_process() -> None:
+            task = {"cmd": "python3", "args": ["_resolve.py"], "files": files | {"userCode.py": workloads.ADDS}}
+            expect((await self._server.execute(task))[0]["exit_code"], 0)
+
+        took = await medians(9, ours=timed(apart), one=timed(in_one_process))
+        report("A custom resolver's 1,000 calls", took["ours"], "one process", took["one"], 1 + 0.3 / took["one"])
 
     async def echo(self) -> None:
         async with live(self._server, workloads.ECHOER, "bash", tty=True) as run:

@@ -42,6 +42,13 @@ int main(void) {
 """
 OVER_BARE_PIPES = "./answerer <back | ./asker count >back; [ $? = 42 ]"
 
+CALLS = 1000
+ADDS = "def add(a, b):\n    return a + b\n"
+RESOLVER = f"""import json, userCode
+with open("_output.json", "w") as file:
+    json.dump(sum(userCode.add(n, 1) == n + 1 for n in range({CALLS})), file)
+"""
+
 ECHOER = "printf ready; exec cat"
 KEY_SECONDS = 0.02
 """Between keystrokes, so that each finds every process asleep."""
