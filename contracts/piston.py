@@ -1,8 +1,8 @@
-"""Piston's API on the wire. docs/live.md describes the messages."""
+"""Piston's API on the wire. docs/piston.md and docs/live.md describe it."""
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 Stage = Literal["compile", "run"]
 Limit = Literal["cpu_time", "wall_time", "idle_time", "memory", "processes", "output"]
@@ -35,3 +35,50 @@ class Ending(Struct, frozen=True, kw_only=True):
     wall_time: int
     memory: int
     limit: Limit | None
+
+
+class StageReply(Ending, frozen=True, kw_only=True):
+    stdout: str
+    stderr: str
+    output: str
+
+
+class ExecutionReply(Struct, frozen=True):
+    language: str
+    version: str
+    run: StageReply
+    compile: StageReply | UnsetType = UNSET
+
+
+class SourceFile(Struct, frozen=True):
+    content: str
+    name: str | None = None
+    encoding: Literal["utf8", "base64", "hex"] | None = None
+
+
+class ExecutionRequest(Struct, frozen=True, kw_only=True):
+    """For the reference. The server takes looser bodies too."""
+
+    language: str
+    version: str | None = None
+    files: list[SourceFile]
+    stdin: str | None = None
+    args: list[str] | None = None
+    compile_timeout: float | None = None
+    compile_cpu_time: float | None = None
+    compile_memory_limit: float | None = None
+    run_timeout: float | None = None
+    run_cpu_time: float | None = None
+    run_memory_limit: float | None = None
+
+
+class Runtime(Struct, frozen=True):
+    language: str
+    version: str
+    aliases: list[str]
+
+
+class Package(Struct, frozen=True):
+    language: str
+    language_version: str
+    installed: bool

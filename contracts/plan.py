@@ -118,6 +118,8 @@ class Task(Struct, frozen=True, kw_only=True):
     """More files, by path."""
     profile: Profile = Profile.COMPILE
     merge_stderr: bool = False
+    keeps_order: bool = False
+    """Bring back the order in which stdout and stderr came."""
     cache: bool = False
     tmp_is_litter: bool = False
     """Of a cached task: no later one needs what it leaves in /tmp, so that is deleted and not kept."""
@@ -194,6 +196,8 @@ class TaskResult(Struct, frozen=True, kw_only=True):
     """How many more files were left out than `file_errors` had room for."""
     error: str | None = None
     """Why the task did not run."""
+    turns: tuple[int, ...] = ()
+    """With `keeps_order`: how much stdout there was when stderr first came, then the other way round, and so on."""
     pieces: tuple[Piece, ...] = ()
     """Of a joined task: what was recorded."""
     outlasted_peer: bool = False

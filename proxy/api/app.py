@@ -21,14 +21,16 @@ from proxy.api.piston.dialect import PISTON
 from proxy.api.playground import routes as playground
 from proxy.api.problems import events, problems, submissions
 from proxy.api.reference import routes as reference
+from proxy.api.sandboxfusion.dialect import SANDBOXFUSION
 from proxy.service.service import Service
 from proxy.settings.classes import DEFAULT_CLASS
 
 DIALECTS = (
     FABER,
     FABER._replace(routes=(*grading.routes, *problems.routes, *submissions.routes, *events.routes, *operations.routes)),
-    PISTON,
     JUDGE0,
+    PISTON,
+    SANDBOXFUSION,
     JUDGE0._replace(routes=(*reference.routes, *playground.routes)),
 )
 MAX_LINE_BYTES = 65536

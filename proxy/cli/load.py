@@ -21,6 +21,13 @@ from proxy.clients.load.report import Report, counts_of, page_of, report_of
 from proxy.clients.load.scenarios import SCENARIOS
 
 COURSE = "course"
+APIS = {
+    "judge0": ((), dialects.through_judge0),
+    "faber": (("/api/v1",), dialects.through_faber),
+    "piston": (("/api/v2", "/api/v2/piston"), dialects.through_piston),
+    "sandboxfusion": (("/run_code",), dialects.through_sandboxfusion),
+}
+"""The endings by which a URL is known for each, and the way to send it a job."""
 
 
 class Load(msgspec.Struct, frozen=True):
@@ -40,8 +47,8 @@ class Load(msgspec.Struct, frozen=True):
 @click.option("--scenario", type=click.Choice([*SCENARIOS, COURSE]), default="hello", show_default=True)
 @click.option(
     "--api",
-    type=click.Choice(["judge0", "faber"]),
-    help="[default: faber if URL ends in /api/v1; for course, a stored problem]",
+    type=click.Choice([*APIS]),
+    help="[default: by the end of URL, else judge0; for course, a stored problem]",
 )
 @click.option("--key", envvar="JUDGEPORT_KEY", help="The server's key, or set JUDGEPORT_KEY.")
 @click.option("--concurrency", type=click.IntRange(1, MAX_UNDER_WAY), help="Clients that each wait.  [default: 4]")
@@ -54,7 +61,7 @@ class Load(msgspec.Struct, frozen=True):
 @click.option("--json", "json_path", type=options.FILE, default="load.json", show_default=True)
 @click.option("--html", "html_path", type=options.FILE, default="load.html", show_default=True)
 def load(json_path: Path, html_path: Path, **asked: object) -> None:
-    """Load-test a Judge0 or Faber server that is yours to test, and check every answer.
+    """Load-test a server that is yours to test, and check every answer.
 
     The exit status is 1 if any answer is wrong or missing, or if none is right.
     """
@@ -64,7 +71,7 @@ def load(json_path: Path, html_path: Path, **asked: object) -> None:
     for name in ("concurrency", "rate", "seconds") if plan.scenario == COURSE else ("submissions",):
         if click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT:
             raise click.UsageError(f"--{name} is not for the {plan.scenario} scenario.")
-    if (plan.scenario, plan.api) == (COURSE, "faber"):
+    if plan.scenario == COURSE and plan.api not in (None, "judge0"):
         raise click.UsageError("The course scenario goes to a stored problem, or with --api judge0 as batches.")
     if not plan.url.startswith(("http://", "https://")):
         raise click.UsageError("URL must start with http:// or https://.")
@@ -112,11 +119,9 @@ async def _watch(driver: Driver, work: Coroutine[None, None, None]) -> None:
 
 async def _drive(plan: Load) -> Report:
     url = plan.url.rstrip("/")
-    api = plan.api or ("faber" if url.endswith("/api/v1") else "judge0")
-    if api == "faber":
-        url, send = url.removesuffix("/api/v1") + "/api/v1", dialects.through_faber
-    else:
-        send = dialects.through_judge0
+    api = plan.api or next((name for name, (endings, _) in APIS.items() if url.endswith(endings)), "judge0")
+    endings, send = APIS[api]
+    url = (url if url.endswith(endings) else url + "".join(endings[:1])).removesuffix("/run_code")
     pace = f"{plan.rate:g} a second" if plan.rate else f"{plan.concurrency or 4} at once"
     async with _session(plan.key, api == "judge0") as http:
         driver = Driver(

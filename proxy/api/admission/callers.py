@@ -10,7 +10,16 @@ from proxy.api.replies import RefusedError
 from proxy.settings.server import AccessSettings
 
 KEYLESS_ROUTES = frozenset(
-    {"health", "openapi", "reference", "playground", "playground_file", "getSubmissionToProblem", "followSubmission"}
+    {
+        "health",
+        "ping",
+        "openapi",
+        "reference",
+        "playground",
+        "playground_file",
+        "getSubmissionToProblem",
+        "followSubmission",
+    }
 )
 """By the name that each is added under."""
 AUTHORS = "AUTHOR_KEY"

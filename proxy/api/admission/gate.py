@@ -34,7 +34,7 @@ READS = frozenset({hdrs.METH_GET, hdrs.METH_HEAD})
 @cache
 def _pattern(resource: web.AbstractResource | None) -> str | None:
     """For the log, as the URL can hold a key, a token or source code."""
-    return re.sub(r"\{(catalogue|suffix)\}", "", resource.canonical) if resource else None
+    return re.sub(r"\{(catalogue|gateway|keyed|suffix)\}", "", resource.canonical) if resource else None
 
 
 def _new_id() -> str:

@@ -10,7 +10,7 @@ from aiohttp import hdrs, web
 from contracts.plan import MIB
 from proxy.api.admission import access
 from proxy.api.context import CALLER, RATES, REQUEST_ID, SERVICE
-from proxy.api.piston import BASE
+from proxy.api.piston import path_of
 from proxy.api.piston.live_run import LiveRun
 from proxy.api.piston.messages import ClosingError, Messages
 from proxy.api.replies import EXPECTED, RefusedError, refusal_of
@@ -51,7 +51,7 @@ async def _serve(request: web.Request, messages: Messages) -> None:
         raise ClosingError(4002, "Notified Error") from None
 
 
-@routes.get(f"{BASE}/connect{{suffix:/?}}", allow_head=False)
+@routes.get(path_of("connect"), allow_head=False)
 async def connect(request: web.Request) -> web.WebSocketResponse:
     settings = request.app[SERVICE].settings
     access.check_origin(request, settings.access)  # a browser applies no CORS to a WebSocket

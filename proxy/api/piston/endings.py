@@ -1,6 +1,5 @@
 """How a stage ended, in Piston's words."""
 
-import re
 
 from msgspec.structs import replace
 
@@ -9,13 +8,7 @@ from contracts.languages import Language
 from contracts.piston import Ending
 from contracts.plan import Limits, Outcome, TaskResult
 from contracts.signals import NAMES
-from proxy.languages.catalogue import Catalogue
 from proxy.programs.verdicts import failure_of
-
-
-def version_of(language: Language, catalogue: Catalogue) -> str:
-    found = re.search(r"\d+(\.\d+)+|\d+", catalogue.name(language).partition("(")[2])
-    return ".".join([*(found[0] if found else "0").split("."), "0", "0"][:3])
 
 
 def _plain(result: TaskResult) -> Ending:

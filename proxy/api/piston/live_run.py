@@ -14,13 +14,14 @@ from msgspec.structs import asdict, replace
 from contracts.errors import InputError
 from contracts.jobs import Verdict
 from contracts.piston import Additions, Size
-from contracts.plan import Live, Plan, Task, TaskResult, Terminal
+from contracts.plan import Live, TaskResult, Terminal
 from contracts.signals import NUMBERS, SIGKILL
-from proxy.api.context import CALLER, SERVICE
+from proxy.api.context import SERVICE
 from proxy.api.jobs import executing
-from proxy.api.piston.endings import ending_of, version_of
+from proxy.api.piston.endings import ending_of
 from proxy.api.piston.messages import ClosingError, Messages
 from proxy.api.piston.requests import run_of
+from proxy.api.piston.runtimes import runtime_of
 from proxy.concurrency.together import together
 from proxy.jobs.execution import WINDOW_PIECES, Console, Execution
 from proxy.jobs.live import Pace
@@ -53,7 +54,7 @@ class LiveRun:
         self._request, self._messages, self._user = request, messages, init.get("user")
         self._service = service = request.app[SERVICE]
         most = replace(service.settings.limits.task, wall_ms=service.settings.live.live_timeout_ms)
-        self._code, self._compile_limits, task = run_of(init, service.catalogue, service.settings, most)
+        self._asked = self._code, self._compile_limits, task = run_of(init, service.catalogue, service.settings, most)
         asked = _as(Additions, init)
         self._terminal = Terminal(asked.cols or 80, asked.rows or 24) if asked.tty else None
         environment = task.env | ({"TERM": "xterm-256color"} if asked.tty else {})
@@ -117,13 +118,11 @@ class LiveRun:
             if left >= PING_SECONDS:
                 await self._messages.ping()
 
-    def _plan(self, run: Task | None) -> Plan:
-        return program.plan_of(self._code, self._compile_limits, run, self._request[CALLER].key)
-
     async def _run(self) -> None:
         language, send = self._code.language, self._messages.send
         async with executing(self._request, "live", self._user, language.key) as execution:
-            await send("runtime", language=language.key, version=version_of(language, self._service.catalogue))
+            runtime = runtime_of(language, self._service.catalogue)
+            await send("runtime", language=runtime.language, version=runtime.version)
             if not self._code.compile or await self._compile(execution):
                 await send("stage", stage="run")
                 result, _ = await together([self._run_live(execution), self._pass_output()])
@@ -141,7 +140,7 @@ class LiveRun:
         language, send = self._code.language, self._messages.send
         await send("stage", stage="compile")
         await execution.begin()
-        ((result,),) = await execution.run(self._plan(None), hold=execution.hold)
+        ((result,),) = await execution.run(self._asked.plan(self._request, None), hold=execution.hold)
         execution.step_aside()
         if not result.succeeded:
             execution.verdict = Verdict.COMPILE_ERROR
@@ -152,7 +151,7 @@ class LiveRun:
 
     async def _run_live(self, execution: Execution) -> TaskResult:
         try:
-            return await execution.run_live(self._plan(self._task), self._console)
+            return await execution.run_live(self._asked.plan(self._request, self._task), self._console)
         finally:
             self._console.close()
 

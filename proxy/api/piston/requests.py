@@ -4,18 +4,21 @@ import base64
 import binascii
 from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from contracts.errors import InputError, naming
 from contracts.languages import Language
 from contracts.paths import workspace_path
-from contracts.plan import MIB, Limits, Task
+from contracts.plan import MIB, Limits
 from contracts.problems import Sources
+from proxy.api.piston.runtimes import language_of
+from proxy.api.single_runs import Run
 from proxy.grading.limits import usual_stack_bytes
 from proxy.languages.catalogue import Catalogue
-from proxy.programs.program import Program, run_task
+from proxy.programs.program import run_task
 from proxy.programs.sources import program_of_sources
 from proxy.settings import Settings
 
@@ -26,12 +29,6 @@ LIMITS = {"memory_limit": ("memory_bytes", 2 * MIB), "timeout": ("wall_ms", 1), 
 DECODERS = {"base64": base64.b64decode, "hex": bytes.fromhex}
 
 Body = Mapping[str, Any]
-
-
-class Run(NamedTuple):
-    code: Program
-    compile_limits: Limits
-    task: Task
 
 
 def _required(body: object, name: str, kind: type, where: str = "") -> Any:
@@ -68,7 +65,9 @@ def _sources(files: list[Body], language: Language, names: Catalogue) -> Sources
 
 
 def _words(body: Body, name: str) -> list[str]:
-    if not isinstance(values := body.get(name) or [], list) or len(values) > MAX_WORDS:
+    """Piston's gateway reads anything but an array as none."""
+    values = given if isinstance(given := body.get(name), list) else []
+    if len(values) > MAX_WORDS or (given and not values and name != "args"):
         raise InputError(f"If specified, {name} must be an array of at most {MAX_WORDS} strings")
     words = [str(value) for value in values]
     if any("\0" in word for word in words) or sum(len(word.encode()) for word in words) > MAX_WORD_BYTES:
@@ -81,9 +80,10 @@ def _limits(body: Body, stage: str, most: Limits) -> Limits:
     written for this one, and so can be told."""
     asked = {}
     for suffix, (name, least) in LIMITS.items():
-        value = body.get(f"{stage}_{suffix}") or 0
-        if isinstance(value, bool) or not isinstance(value, int | float):
-            raise InputError(f"If specified, {stage}_{suffix} must be a number")
+        try:  # a form has it as text
+            value = msgspec.convert(body.get(f"{stage}_{suffix}") or 0, float, strict=False)
+        except msgspec.ValidationError:
+            raise InputError(f"If specified, {stage}_{suffix} must be a number") from None
         if body.get("tty") and value > getattr(most, name):
             raise InputError(f"{stage}_{suffix} cannot exceed the configured limit of {getattr(most, name)}")
         if value > 0:
@@ -92,12 +92,12 @@ def _limits(body: Body, stage: str, most: Limits) -> Limits:
 
 
 def run_of(body: Body, catalogue: Catalogue, settings: Settings, most: Limits) -> Run:
-    name, version, files = (_required(body, *each) for each in (("language", str), ("version", str), ("files", list)))
+    name, files = _required(body, "language", str), body.get("files")
+    files = _required({"files": [files] if isinstance(files, str) else files}, "files", list)
+    files = [{"content": file} if isinstance(file, str) else file for file in files]
     for index, file in enumerate(files):
         _required(file, "content", str, f"files[{index}].")
-    if not (language := catalogue.named(name)) or language.kind == "project":
-        raise InputError(f"{name[:100]}-{version[:100]} runtime is unknown")
-    catalogue.check_installed(language, here=True)
+    language = language_of(name, str(body.get("version") or "*"), catalogue)
     if (options := _words(body, "compiler_options")) and not (
         language.compile and settings.judge0.allows_options(language.name)
     ):

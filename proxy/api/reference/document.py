@@ -11,10 +11,11 @@ from proxy.api.reference.judge0 import JUDGE0
 from proxy.api.reference.operation import Dialect, Media, Operation, Parameter
 from proxy.api.reference.piston import PISTON
 from proxy.api.reference.problems import PROBLEMS
+from proxy.api.reference.sandboxfusion import SANDBOXFUSION
 
 Json = dict[str, Any]
 
-DIALECTS = (JUDGE0, FABER, GRADING, PROBLEMS, PISTON, OPERATIONS)
+DIALECTS = (JUDGE0, FABER, GRADING, PROBLEMS, PISTON, SANDBOXFUSION, OPERATIONS)
 DESCRIPTION = (
     "Runs and grades untrusted code in Docker sandboxes. A key is needed only if the server has one. "
     "Every reply has an `X-Request-Id`, which finds the request in the server's log."
@@ -76,7 +77,7 @@ def _operation(operation: Operation, dialect: Dialect, schemas: _Schemas) -> Jso
         "parameters": [_parameter(each, operation.route, schemas) for each in operation.parameters],
         "responses": {
             str(status): {"description": reply.meaning}
-            | ({"headers": RETRY_AFTER} if status in (429, 503) else {})
+            | ({"headers": RETRY_AFTER} if status in (429, 503, 504) else {})
             | _content(reply.shapes, schemas, operation.example_reply if status < 300 else None)
             for status, reply in sorted({**replies, **operation.replies}.items())
         },

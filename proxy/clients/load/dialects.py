@@ -1,4 +1,4 @@
-"""One job through Judge0's API or Faber's, using only what the originals have, or to a stored problem."""
+"""One job through one of the dialects, using only what the originals have, or to a stored problem."""
 
 import asyncio
 import base64
@@ -12,7 +12,7 @@ from typing import Any
 import aiohttp
 
 from contracts.errors import SetupError
-from proxy.clients.load.scenarios import Exercise
+from proxy.clients.load.scenarios import Case, Exercise
 from proxy.clients.retries import BUSY, PATIENCE_SECONDS, answer_to
 from proxy.clients.text import printable
 
@@ -37,7 +37,7 @@ async def _call(http: aiohttp.ClientSession, method: str, url: str, patient: boo
     status, body = await answer_to(
         lambda: http.request(method, url, allow_redirects=False, **options), patience_s=math.inf if patient else 0
     )
-    if status in BUSY:
+    if status in (*BUSY, 504):
         raise RefusedError
     if status >= 300:
         raise ValueError(f"HTTP {status}: {body.decode(errors='replace')[:200]}")
@@ -101,6 +101,37 @@ async def through_faber(http: aiohttp.ClientSession, url: str, job: Exercise) ->
             verdicts.append("accepted" if result["stdout"] == case.answer else "wrong_answer")
         else:
             verdicts.append("time_limit" if outcome == "timed_out" else f"{outcome}, {result.get('exit_code')}")
+    return verdicts
+
+
+def _verdict(case: Case, timed_out: bool, code: int | None, stdout: str) -> str:
+    return (
+        "time_limit"
+        if timed_out
+        else f"exit {code}"
+        if code != 0
+        else "accepted"
+        if stdout == case.answer
+        else "wrong_answer"
+    )
+
+
+async def through_piston(http: aiohttp.ClientSession, url: str, job: Exercise) -> list[str]:
+    """A request for each case, as the API has no batch."""
+    program, verdicts = {"language": job.language, "version": "*", "files": [{"content": job.source}]}, []
+    for case in job.cases:
+        run = (await _call(http, "POST", f"{url}/execute", json=program | {"stdin": case.stdin}))["run"]
+        verdicts.append(_verdict(case, run["signal"] == "SIGKILL", run["code"], run["stdout"]))
+    return verdicts
+
+
+async def through_sandboxfusion(http: aiohttp.ClientSession, url: str, job: Exercise) -> list[str]:
+    program, verdicts = {"language": job.language, "code": job.source, "run_timeout": 5}, []
+    for case in job.cases:
+        reply = await _call(http, "POST", f"{url}/run_code", json=program | {"stdin": case.stdin})
+        if not (run := reply["run_result"]):
+            raise ValueError(f"{reply['status']} with no run: {reply['message'][:200]}")
+        verdicts.append(_verdict(case, run["status"] == "TimeLimitExceeded", run["return_code"], run["stdout"]))
     return verdicts
 
 

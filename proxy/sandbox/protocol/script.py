@@ -70,6 +70,7 @@ def _environment(variables: dict[str, str]) -> bytes:
 
 
 PLAIN_ENVIRONMENT = _environment({})
+MOST_TURNS = 10_000
 NO_JOINT = Joint()
 GUESTS = {"guest": 0, "host": 1, "host_of_many": 2}
 
@@ -96,6 +97,7 @@ def _run_body(task: Task, deadline_ms: int, kept: Kept, meeting: int = 0) -> wir
         process_cpu_us=limits.process_cpu_ms * 1000,
         advised_memory_bytes=limits.process_memory_bytes or limits.memory_bytes,
         kept_input=kept[task.stored_stdin] if task.stored_stdin else 0,
+        most_turns=MOST_TURNS if task.keeps_order else 0,
         live_pieces=WINDOW_PIECES if task.live else 0,
         columns=columns,
         rows=rows,
@@ -152,6 +154,10 @@ class Step:
             return outcome.failure("Cannot write the file {}: {}".format(*failed))
         report = wire.report_of(replies.take(Reply.REPORT, tag))
         result = outcome.result_of(task, report, replies.take(Reply.STDOUT, tag), replies.take(Reply.STDERR, tag))
+        if task.keeps_order:
+            result = replace(
+                result, turns=tuple(at for (at,) in wire.NUMBER.iter_unpack(replies.take(Reply.TURN, tag)))
+            )
         if task.joint:
             result = replace(result, pieces=tuple(wire.pieces_of(replies.take(Reply.PIECE, tag))))
         if tag not in self._outputs or result.error:

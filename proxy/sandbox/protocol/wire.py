@@ -27,7 +27,7 @@ THREE_NUMBERS = struct.Struct("<3Q")
 
 Command = IntEnum("Command", "CONFIGURE OPEN APPEND SUBMIT CLOSE KILL DROP ORDER", start=0)
 Operation = IntEnum("Operation", "RESTORE PUT RUN GET PACK SAVE REPLACE COLLECT KEEP FILL", start=0)
-Reply = IntEnum("Reply", "HELLO STDOUT STDERR REPORT DATA FAILED DONE CLOSED PIECE HEARD TAKEN", start=0)
+Reply = IntEnum("Reply", "HELLO STDOUT STDERR REPORT DATA FAILED DONE CLOSED PIECE HEARD TAKEN TURN", start=0)
 Ending = IntEnum("Ending", "EXITED WALL_LIMIT CPU_LIMIT OUTPUT_LIMIT OUT_OF_MEMORY DEADLINE DISMISSED", start=0)
 Stage = IntEnum("Stage", "NONE SETUP DIRECTORY EXEC", start=0)
 
@@ -66,6 +66,7 @@ class TaskSettings(NamedTuple):
     process_cpu_us: int
     advised_memory_bytes: int
     kept_input: int
+    most_turns: int
     live_pieces: int
     columns: int
     rows: int

@@ -137,6 +137,9 @@ bool streams_collect(int stream)
         return pass_on(stream);
     size_t size = take(output, output->data + output->size, settings->output_bytes + 1 - output->size);
     output->size += size;
+    static uint64_t turns; /* stdout has the even ones */
+    if (size && turns % 2 != (uint64_t)stream && turns < settings->most_turns)
+        reply(TURN, task_tag, &outputs[turns++ % 2].size, sizeof output->size);
     return size;
 }
 

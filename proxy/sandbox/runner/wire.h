@@ -23,7 +23,7 @@ struct header {
 /* A SUBMIT whose tag is not 0 is its plan's last: the sandbox is then made anew for another. */
 enum command { CONFIGURE, OPEN, APPEND, SUBMIT, CLOSE, KILL, DROP, ORDER };
 enum operation_kind { RESTORE, PUT, RUN, GET, PACK, SAVE, REPLACE, COLLECT, KEEP, FILL };
-enum reply { HELLO, STDOUT, STDERR, REPORT, DATA, FAILED, DONE, CLOSED, PIECE, HEARD, TAKEN };
+enum reply { HELLO, STDOUT, STDERR, REPORT, DATA, FAILED, DONE, CLOSED, PIECE, HEARD, TAKEN, TURN };
 enum ending { EXITED, WALL_LIMIT, CPU_LIMIT, OUTPUT_LIMIT, OUT_OF_MEMORY, DEADLINE, DISMISSED };
 enum stage { STAGE_NONE, STAGE_SETUP, STAGE_DIRECTORY, STAGE_EXEC };
 
@@ -44,6 +44,7 @@ struct task_settings {
     uint64_t process_cpu_us; /* for each process, or 0 */
     uint64_t advised_memory_bytes;
     uint64_t kept_input; /* the kept file that is its stdin, or 0 */
+    uint64_t most_turns; /* how many changes between stdout and stderr to tell of */
     uint64_t live_pieces, columns, rows; /* the output that it may send at first, if it is live; its terminal, or 0 */
     uint64_t joint, recorded_bytes, peer_cpu_us; /* where it meets its peer, or 0 */
     uint64_t guests; /* none if it is one itself; or one; or more, for any number */

@@ -80,7 +80,7 @@ START = {"type": "init", **init("input()")}
         ([START | {"files": [{}]}], 4002, "files[0].content is required as a string"),
         ([START | {"files": []}], 4002, "at least one utf8 encoded file"),
         ([START | {"files": [{"content": ""}, {"name": "../x", "content": ""}]}], 4002, "files"),
-        ([START | {"run_timeout": "1"}], 4002, "If specified, run_timeout must be a number"),
+        ([START | {"run_timeout": "soon"}], 4002, "If specified, run_timeout must be a number"),
         (
             [START | {"tty": True, "run_cpu_time": 9000}],
             4002,

@@ -31,7 +31,7 @@ def check(name, value):
 
 def test_the_document_has_exactly_the_routes_of_the_application():
     served = {
-        (route.method, re.sub(r"\{(catalogue|suffix)\}", "", route.resource.canonical))
+        (route.method, re.sub(r"\{(catalogue|gateway|keyed|suffix)\}", "", route.resource.canonical))
         for route in web.Application().add_routes(route for dialect in DIALECTS for route in dialect.routes)
         if route.method != "HEAD" and not (route.name or "").startswith("playground")
     }

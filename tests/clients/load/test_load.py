@@ -34,6 +34,12 @@ async def test_every_answer_of_ours_is_right(server, tmp_path, scenario, path):
     assert f"{report['counts']['right']} right, 0 wrong" in printed
 
 
+@pytest.mark.parametrize(("path", "api"), [("/api/v2/piston", "piston"), ("/run_code", "sandboxfusion")])
+async def test_a_url_says_which_api_it_is(server, tmp_path, path, api):
+    status, printed, _ = await load(tmp_path, server.url + path, "--concurrency", 1, "--seconds", 0.2)
+    assert (status, f"through {api}" in printed) == (0, True), printed
+
+
 async def test_a_server_that_lies_refuses_or_breaks_is_found_out(aiohttp_raw_server, tmp_path):
     replies = iter(
         [
