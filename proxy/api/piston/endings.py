@@ -1,6 +1,5 @@
 """How a stage ended, in Piston's words."""
 
-
 from msgspec.structs import replace
 
 from contracts.jobs import Verdict

@@ -8,8 +8,15 @@ from contracts.piston import Runtime
 from proxy.languages.catalogue import Catalogue
 
 NAMES = {
-    "cpp": "c++", "csharp-mono": "csharp", "csharp": "csharp.net", "fsharp": "fsharp.net", "vbnet": "basic.net",
-    "assembly": "nasm64", "r": "rscript", "sql": "sqlite3", "executable": "file",
+    "cpp": "c++",
+    "csharp-mono": "csharp",
+    "csharp": "csharp.net",
+    "fsharp": "fsharp.net",
+    "vbnet": "basic.net",
+    "assembly": "nasm64",
+    "r": "rscript",
+    "sql": "sqlite3",
+    "executable": "file",
 }
 """Where Piston's is not our key."""
 

@@ -61,7 +61,10 @@ async def test_files_go_in_and_come_back_even_after_a_timeout(server):
     run = reply.pop("run_result")
     assert (run["status"], run["return_code"], run["stdout"]) == ("TimeLimitExceeded", None, "b in script.sh\n")
     assert reply == {
-        "status": "Failed", "message": "", "compile_result": None, "executor_pod_name": None,
+        "status": "Failed",
+        "message": "",
+        "compile_result": None,
+        "executor_pod_name": None,
         "files": {"./b": "/w=="},
     }
     assert (await run_code(server, "kill -11 $$", "bash"))["run_result"]["return_code"] == -11
