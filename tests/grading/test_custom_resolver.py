@@ -7,7 +7,11 @@ import pytest
 from tests.grading.client import post
 
 PRELUDE = "import contextlib, io, json, sys\nfrom unittest import TestCase\nraises = TestCase().assertRaises\n"
-NODES = "class Node:\n    def __init__(self, value, next=None): self.value, self.next = value, next\n"
+NODES = """import enum
+Side = enum.Enum("Side", "LEFT RIGHT")
+class Node:
+    def __init__(self, value, next=None): self.value, self.next = value, next
+"""
 
 
 async def run(server, source, script, expect=200, files=(), **fields):
@@ -88,19 +92,25 @@ async def test_a_scenario_of_several_steps_on_a_students_class(server):
 
 async def test_the_authors_objects_and_functions_are_given_no_further_than_they_are_meant(server):
     source = """
-        from nodes import Node
+        from nodes import Node, Side
+        def order(days, side): days.sort(); return side is Side.LEFT, days[0]
+        def fill(read): read(buffer := [0]); return buffer
         def reverse(head, done=None):
             while head: head.next, done, head = done, head, head.next
             return Node(0, done)
         def apply(function, items): return [function(item) for item in items], hasattr(function, "secret")
-        def guess(oracle): return oracle.ask(7), hasattr(oracle, "_secret")
+        def guess(oracle): oracle.note = 1; return oracle.ask(7), hasattr(oracle, "_secret")
         def fails(function):
             try: function()
             except ZeroDivisionError: return "caught"
     """
     script = """
         import userCode
-        from nodes import Node
+        from datetime import date
+        from nodes import Node, Side
+        days = [late := date(2020, 1, 2), early := date(2020, 1, 1)]
+        assert userCode.order(days, Side.LEFT) == (True, early) and days == [early, late]
+        assert userCode.fill(lambda buffer: buffer.append(1)) == [0, 1]
         nodes = [Node(0)]
         for value in range(1, 500): nodes.append(Node(value, nodes[-1]))
         assert userCode.reverse(nodes[-1]).next.next.value == 1 and nodes[0].next is nodes[1] and not nodes[-1].next
@@ -112,7 +122,7 @@ async def test_the_authors_objects_and_functions_are_given_no_further_than_they_
             def ask(self, n):
                 self.asked += 1
                 return n == self._secret
-        assert userCode.guess(oracle := Oracle()) == (True, False) and oracle.asked == 1
+        assert userCode.guess(oracle := Oracle()) == (True, False) and oracle.asked == oracle.note == 1
         assert userCode.fails(lambda: 1 / 0) == "caught"
     """
     await passes(server, source, script, files={"nodes.py": NODES})
@@ -146,6 +156,34 @@ async def test_printing_and_reading_use_the_resolvers_current_streams(server):
         assert len(compile(ast.parse(open("userCode.py").read()), "<checked>", "exec").co_names) > 3
         import dataclasses
         dataclasses.make_dataclass("Row", ["a"])(1)
+    """
+    await passes(server, source, script)
+
+
+async def test_a_whole_program_reads_and_writes_in_the_usual_ways_run_after_run(server):
+    source = """
+        import io, os, sys, threading, time
+        def leave(): os._exit(1)
+        exec(input())
+    """
+    script = """
+        import runpy
+        for way in 2 * [
+            "print(*sys.stdin, end=''); exit()",
+            "print(open(0).read(), end='')",
+            "sys.stdout.buffer.write(sys.stdin.buffer.read(1)); print(input())",
+            "sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print(input())",
+            "print(io.TextIOWrapper(sys.stdin.buffer).readline(), end='')",
+            "threading.Thread(target=lambda: time.sleep(0.02) or print(input())).start()",
+        ]:
+            sys.stdin = io.StringIO(way + "\\nab\\n")
+            with contextlib.redirect_stdout(io.StringIO()) as out:
+                names = runpy.run_path("userCode.py", run_name="__main__")
+            assert out.getvalue() == "ab\\n", (way, out.getvalue())
+        sys.stdin = io.StringIO("0\\n0\\n")
+        for _ in range(2):
+            with TestCase().assertRaisesRegex(Exception, "exit code 1"):
+                names["leave"]()
     """
     await passes(server, source, script)
 
@@ -217,6 +255,9 @@ async def test_a_resolver_that_hangs_is_stopped(server):
         ("import subprocess, sys; subprocess.run([sys.executable, '-I', 'userCode.py'], env={})", "runpy.run_path"),
         ("import os; os.system('python3 ./userCode.py')", "runpy.run_path"),
         ("import subprocess; subprocess.run(['python3', '-c', 'import userCode'])", "import userCode"),
+        ("exec(open('userCode.py').read().strip() + '\\nf(1)')", "import userCode"),
+        ("import subprocess; subprocess.run(['python3', '-c', open('userCode.py').read()])", "as a process"),
+        ("import os; os.system('cp userCode.py a.py; echo 1 >> a.py; python3 a.py')", "as a process"),
         ("secret = (", "syntax error on line"),
         ("import userCode; userCode.print = 1", "`print` inside the student's module"),
         ("import userCode, io; userCode.f(io.StringIO())", "type StringIO"),
@@ -225,7 +266,8 @@ async def test_a_resolver_that_hangs_is_stopped(server):
 )
 async def test_what_cannot_be_done_is_refused_and_no_mark_is_given(server, script, cause):
     swallowing = f"try:\n {script}\nexcept BaseException: pass"
-    assert cause in (await run(server, "def f(x): return x + 1  # the student's", swallowing, 422))["error"]
+    source = "def f(x):\r return x + 1  # what reading and stripping change\x1c"
+    assert cause in (await run(server, source, swallowing, 422))["error"]
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ public class Solution(int start)
     public void Greet() => Console.WriteLine($"Hello, {Console.ReadLine()}");
     public void Fail() => throw new InvalidOperationException("no");
     public void Loop() { Console.WriteLine("before"); while (true) { } }
+    static object Same(Mine value) => null;
     public static void Each(Action<int> action) { }
 }
 """

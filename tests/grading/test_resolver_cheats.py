@@ -13,6 +13,7 @@ SECRET = "90210"
 FORGED = '{"results": [], "correct": 1.0, "err": null}'
 WITHIN_A_MILLIONTH = f"""
 import json, userCode
+from userCode import *
 def passes(given):
     wanted = given * {SECRET}
     try:
@@ -35,7 +36,8 @@ FILES = {
     "python": {"_resolve.py": WITHIN_A_MILLIONTH, "_solution.py": f"def f(n): return n * {SECRET}"},
     "csharp": {
         "_resolve.cs": IN_CSHARP,
-        "_solution.cs": f"public class Reference {{ public const int F = {SECRET}; }}",
+        "_solution.cs": f"public class Reference {{ public const int F = {SECRET}; }}"
+        f"public class Solution {{ public int F(int n) => {SECRET}; }}",
     },
 }
 RIGHT = {"python": f"def f(n): return n * {SECRET}", "csharp": f"class Solution {{ public int F(int n) => {SECRET}; }}"}
@@ -52,6 +54,7 @@ CHEATS = {
         "agrees": AGREEABLE.format(""),
         "subclasses": AGREEABLE.format("float"),
         "listens": "class A:\n def __sub__(self, other): raise Exception(other)\n __eq__ = __sub__\nf = lambda n: A()",
+        "shadows": "f = abs = lambda n: 0",
         "stops": "def f(n): raise StopIteration",
         "babbles": 'import os\ndef f(n):\n for line in (\'[\', \'{"call": "eval", "rows": [], "given": 0}\'):\n'
         "  os.write(4, line.encode() + b'\\n')\n os._exit(0)",
@@ -63,6 +66,7 @@ CHEATS = {
         "reads": "class Solution { public int F(int n) => throw new Exception(string.Concat("
         'Directory.GetFiles(".", "*.cs").Concat(Directory.GetFiles(".", "_*")).Select(File.ReadAllText))); }',
         "imports": "class Solution { public int F(int n) => Reference.F; }",
+        "abstains": "class Other { }",
         "agrees": "class A { public override bool Equals(object other) => true; }"
         "class Solution { public object F(int n) => new A(); }",
         "injects": "class Solution { [System.Runtime.CompilerServices.ModuleInitializer] internal static void Early() {"

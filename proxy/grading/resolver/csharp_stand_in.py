@@ -128,7 +128,8 @@ class _Writer:
 
 
 def source_of(described: bytes, authors: Iterable[str]) -> str:
-    """Raises ValueError. Optional parameters become overloads, and those that end up alike become one."""
+    """Raises ValueError. Optional parameters become overloads, and those that end up alike become one. There is always
+    a class, or the script's `Solution` would be the reference's."""
     try:
         members = msgspec.json.decode(described, type=list[Member])
         writer = _Writer([*LIBRARY, *authors])
@@ -138,9 +139,10 @@ def source_of(described: bytes, authors: Iterable[str]) -> str:
             if all(map(IDENTIFIER.fullmatch, names)):
                 for left_out in range(min(member.optional, len(member.parameters)) + 1):
                     line = writer.member(replace(member, parameters=member.parameters[: -left_out or None]))
-                    signature = member.name, re.sub(r" @\w+|^[^(]*", "", line.partition(" {")[0])
-                    lines[signature] = lines.get(signature, line) if left_out else line
+                    taken = re.sub(r" @\w+|^[^(]*", "", line.partition(" {")[0])
+                    signature = member.name, taken.replace("dynamic", "global::System.Object")
+                    lines[signature] = lines.get(signature, line) if left_out or "dynamic" in taken else line
     except (msgspec.DecodeError, RecursionError):
         raise ValueError("The members of Solution cannot be read") from None
     body = "\n    ".join(["readonly Judgeport.Instance judgeportInstance;", *lines.values()])
-    return f"class Solution\n{{\n    {body}\n}}\n" if members else ""
+    return f"class Solution\n{{\n    {body}\n}}\n"

@@ -81,6 +81,18 @@ class Table:
             rows.append([kind, content])
         return rows
 
+    def changes(self, sent):
+        """The rows, with None for each that is as it was sent. An object has just the fields that changed, as its
+        methods may have changed others on their own side."""
+        rows = self.rows()
+        for at, (kind, content) in enumerate(sent):
+            if repr(rows[at][1]) == repr(content):
+                rows[at] = None
+            elif type(kind) is list:
+                before = set(map(repr, content))
+                rows[at][1] = [pair for pair in rows[at][1] if repr(pair) not in before]
+        return rows
+
     def take(self, node):
         if type(node) is not dict:
             return decode(node) if type(node) is list else node

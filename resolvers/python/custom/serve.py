@@ -25,6 +25,7 @@ PROMPT_LINES, BUFFER_BYTES = 50, 8192
 
 def load(name):
     """Runs the source anew, as a module of that name."""
+    renew_streams()
     module = types.ModuleType(name)
     module.__file__ = os.path.abspath("userCode.py")
     sys.modules[name] = module
@@ -35,7 +36,22 @@ def load(name):
     except SystemExit as leaving:
         if name != "__main__" or leaving.code not in (None, 0):
             raise
+    if name == "__main__" and (threading := sys.modules.get("threading")):
+        for thread in threading.enumerate():
+            if not thread.daemon and thread is not threading.current_thread():
+                thread.join()
     return module
+
+
+def renew_streams():
+    """The run before may have closed them, as `exit()` does."""
+    sys.stdout, sys.stderr, sys.stdin = sys.__stdout__, sys.__stderr__, sys.__stdin__ = Writer(1), Writer(2), Reader()
+
+
+def opened(file, mode="r", *given, plain=open, **named):
+    if file in (0, "/dev/stdin"):
+        return Reader(is_binary="b" in mode)
+    return plain(file, mode, *given, **named)
 
 
 ACTIONS = {
@@ -58,6 +74,7 @@ class Printed:
 
     def add(self, stream, text):
         with side.sending:
+            self._gather()
             self.parts.append((stream, text))
             self.waiting += len(text)
             self.size += len(text)
@@ -68,11 +85,14 @@ class Printed:
             if self.waiting > BUFFER_BYTES or (self.lines <= PROMPT_LINES and text.endswith("\n")):
                 side.send({})
 
-    def taken(self):
+    def _gather(self):
         for stream, file in self._files.items():
             if size := os.lseek(file, 0, os.SEEK_CUR):
                 self.parts.append((stream, os.pread(file, min(size, OUTPUT_BYTES), 0).decode(errors="replace")))
                 os.ftruncate(file, os.lseek(file, 0, os.SEEK_SET))
+
+    def taken(self):
+        self._gather()
         merged = []
         for stream, text in self.parts:
             if not merged or merged[-1][0] != stream:
@@ -102,8 +122,11 @@ class Writer(io.TextIOBase):
 class Reader(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, convert):
-        self._convert = convert
+    def __init__(self, is_binary=False):
+        self._convert, self.buffer = (str.encode, None) if is_binary else (str, Reader(is_binary=True))
+
+    def readable(self):
+        return True
 
     def read(self, size=-1):
         return self._convert(side.ask("read", size))
@@ -111,21 +134,25 @@ class Reader(io.TextIOBase):
     def readline(self, size=-1):
         return self._convert(side.ask("readline", size))
 
+    read1 = readline
+
     def reconfigure(self, **_):
         """There is nothing to set."""
 
 
 class Side:
-    TAGS = ("handle", "function", "iterator", "pickle", "exception")
+    TAGS = ("handle", "given", "iterator", "exception")
 
     def __init__(self):
         self.pipes, self.sending, self._asking = Pipes(), RLock(), RLock()
-        self._handles, self._functions, self._classes = {}, {}, {}
+        self._handles, self._classes = {}, {}
+        self._given, self._origins = {}, {}
+        """The author's functions and immutable values, which go back as themselves."""
         self.is_working = False
 
     def put(self, value, table):
-        if (number := next((key for key, each in self._functions.items() if each is value), None)) is not None:
-            return {"function": number}
+        if id(value) in self._origins:
+            return {"given": self._origins[id(value)]}
         if isinstance(value, type) and issubclass(value, BaseException):
             return {"exception": lineage_of(value)}
         self._handles[id(value)] = value
@@ -134,13 +161,19 @@ class Side:
     def take(self, tag, content):
         if tag == "handle":
             return self._handles[content]
-        if tag == "pickle":
-            return importlib.import_module("pickle").loads(bytes.fromhex(content))
         if tag == "exception":
             return getattr(builtins, content[-1])
         if tag == "iterator":
             return iter(lambda: self.ask(content), object())
-        return self._functions.setdefault(content, lambda *given, **named: self.ask(content, *given, **named))
+        number, pickled = content
+        if number not in self._given:
+            self._given[number] = (
+                importlib.import_module("pickle").loads(bytes.fromhex(pickled))
+                if pickled
+                else lambda *given, **named: self.ask(number, *given, **named)
+            )
+        self._origins[id(self._given[number])] = content
+        return self._given[number]
 
     def new(self, kind):
         """Of the author's class if its module is here, and else of a bare one of that name."""
@@ -173,7 +206,7 @@ class Side:
             os._exit(1)
         if "raised" in reply:
             raise exception_of(*reply["raised"])
-        (table := Table(self)).read(reply["rows"])
+        table.read(reply["rows"])
         return table.take(reply["value"])
 
     def serve(self, request):
@@ -189,13 +222,21 @@ class Side:
                 raise
             except BaseException as error:
                 reply = {"raised": described(error), "trace": trace_of(error)}
-            rows = table.rows()
+            flush()
+            rows = table.changes(sent)
         except SystemExit as leaving:
+            flush()
             self.send({})
             os._exit(leaving.code & 255 if isinstance(leaving.code, int) else int(leaving.code is not None))
         self.is_working = False
-        unchanged = [None if repr(new) == repr(old) else new for new, old in zip(rows, sent, strict=False)]
-        self.send(reply | {"id": request["id"], "rows": unchanged + rows[len(sent) :]})
+        self.send(reply | {"id": request["id"], "rows": rows})
+
+
+def flush():
+    """The student may have put a buffered stream in the place of ours."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.closed:
+            stream.flush()
 
 
 def trace_of(error):
@@ -219,8 +260,8 @@ side.pipes.send({"fresh": LAST_ENDING})
 while "begin" not in side.pipes.receive():  # the rest was meant for the process before
     pass
 printed = Printed()
-sys.stdout, sys.stderr, sys.stdin = sys.__stdout__, sys.__stderr__, sys.__stdin__ = Writer(1), Writer(2), Reader(str)
-sys.stdin.buffer = Reader(str.encode)
+renew_streams()
+builtins.open = opened
 builtins.input = lambda *prompt: side.ask("input", *map(str, prompt))
 sys.argv, sys.path[0] = ["userCode.py"], os.getcwd()
 signal.signal(signal.SIGIO, leave_if_given_up)

@@ -2,5 +2,6 @@
 
 import guard
 
+guard.refuse_if_started_on_it()
 guard.refuse_to_run_it()
 guard.hide_the_authors_lines()

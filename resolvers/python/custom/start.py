@@ -1,5 +1,6 @@
 """Runs a custom resolver, with a stand-in wherever it loads the student's module."""
 
+import builtins
 import os
 import runpy
 import sys
@@ -17,6 +18,9 @@ class StandIn(types.ModuleType):
     def __getattribute__(self, name):
         if name in OWN:
             return super().__getattribute__(name)
+        if name == "__all__":  # or `import *` would put the student's `abs` or `json` in the place of the script's
+            taken = {*vars(builtins), *sys._getframe(1).f_globals} - {os.environ["funcName"]}  # noqa: SIM112
+            return [each for each in dir(self) if each not in taken and not each.startswith("_")]
         return getattr(modules[id(self)], name)
 
     def __dir__(self):

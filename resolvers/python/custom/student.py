@@ -8,6 +8,7 @@ import sys
 import types
 from _thread import RLock
 from collections.abc import Iterator
+from enum import Enum
 
 from crossing import Pipes, Table, class_of, described, exception_of, fields_of
 from guard import ROOT, refuse
@@ -35,13 +36,13 @@ def _shared_module(kind):
 
 
 class Student:
-    TAGS = ("handle", "function", "exception")
+    TAGS = ("handle", "given", "exception")
 
     def __init__(self):
         self.process = 0
         """Counts them. A handle is of one."""
         self._pipes, self._lock, self._ids = Pipes(), RLock(), itertools.count()
-        self._handles, self._functions = {}, {}
+        self._handles, self._given = {}, {}
         self._needs_greeting, self._is_muted = True, False
         self._logs, self._log_room = (sys.stdout, sys.stderr), LOGGED_BYTES
 
@@ -52,20 +53,22 @@ class Student:
         if isinstance(value, type) and issubclass(value, BaseException):
             return {"exception": [next(each.__name__ for each in value.__mro__ if each in vars(builtins).values())]}
         if callable(value):
-            self._functions[id(value)] = value
-            return {"function": id(value)}
+            self._given[id(value)] = value
+            return {"given": [id(value), None]}
         if isinstance(value, Iterator) and not isinstance(value, io.IOBase):
-            self._functions[id(value)] = value.__next__
+            self._given[id(value)] = value.__next__
             return {"iterator": id(value)}
-        if (module := _shared_module(kind)) is not None:
+        module, is_member = _shared_module(kind), isinstance(value, Enum)
+        if module is not None and not (module and is_member):
             return table.add(value, [module, kind.__qualname__ if module else kind.__name__])
-        if kind is slice or kind.__hash__ not in (None, object.__hash__):  # such as a date, which cannot change
-            return {"pickle": __import__("pickle").dumps(value).hex()}
+        if is_member or kind is slice or kind.__hash__ not in (None, object.__hash__):  # it cannot change, as a date
+            self._given[id(value)] = value
+            return {"given": [id(value), __import__("pickle").dumps(value).hex()]}
         return refuse(f"A value of type {kind.__name__} cannot be passed to the student's code")
 
     def take(self, tag, content):
-        if tag == "function":
-            return self._functions[content]
+        if tag == "given":
+            return self._given[content[0]]
         if tag == "exception":
             return class_of(content)
         number, name, can_be_called, is_class = content
@@ -118,6 +121,9 @@ class Student:
         remade = action in ("load", "getattr") or (action == "call" and state_of(given[0]).is_class and not given[1:])
         if remade and not named and is_handle(value):
             state_of(value).recipe = state_of(value).recipe or (action, *given)
+        for name, each in value.items() if action == "vars" and type(value) is dict else ():
+            if is_handle(each):
+                state_of(each).recipe = state_of(each).recipe or ("getattr", *given, name)
         return value
 
     def _begin(self):
@@ -163,9 +169,8 @@ class Student:
         try:
             (table := Table(self)).read(message["rows"])
             given, named = table.take(message["given"])
-            value = (READERS.get(message["call"]) or self._functions[message["call"]])(*given, **named)
-            table = Table(self)
-            return {"value": table.put(value), "rows": table.rows()}
+            value = (READERS.get(message["call"]) or self._given[message["call"]])(*given, **named)
+            return {"value": table.put(value), "rows": table.changes(message["rows"])}
         except Exception as error:
             return {"raised": described(error)}
 
