@@ -9,6 +9,7 @@ import click
 from proxy.cli.backups import backup, restore
 from proxy.cli.db import db
 from proxy.cli.doctor import doctor
+from proxy.cli.grade import grade
 from proxy.cli.images import images
 from proxy.cli.load import load
 from proxy.cli.problem import problem
@@ -18,7 +19,7 @@ from proxy.cli.worker import worker
 
 
 @click.group(
-    commands=[serve, run, problem, worker, doctor, images, backup, restore, db, load],
+    commands=[serve, run, grade, problem, worker, doctor, images, backup, restore, db, load],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="judgeport")

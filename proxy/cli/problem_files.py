@@ -14,7 +14,7 @@ from proxy.settings import Settings
 
 
 @contextmanager
-def _working_on(path: Path, title: str, compress: bool) -> Iterator[tuple[Upload, Callable[[str], None]]]:
+def working_on(path: Path, title: str, compress: bool) -> Iterator[tuple[Upload, Callable[[str], None]]]:
     """Warnings wait for the end, as they would break into the line of progress."""
     warnings: list[str] = []
     try:
@@ -33,7 +33,7 @@ def push(path: Path, url: str, given_id: str | None, key: str | None) -> None:
         async with connections.to_server(url, key) as (http, base):
             return await Client(http, base, problem_id, show).put(upload)
 
-    with _working_on(path, "Pushing", compress=True) as (upload, show):
+    with working_on(path, "Pushing", compress=True) as (upload, show):
         stored = terminal.run(pushed())
     report.print_upload(f"Stored {stored.id} as revision {stored.revision}", stored)
 
@@ -45,7 +45,7 @@ def verify(path: Path, settings: Settings) -> bool:
             stored, problem = await client.put(upload), await client.get()
             return stored, problem, await client.verify(problem.solutions or [])
 
-    with _working_on(path, "Verifying", compress=False) as (upload, show):
+    with working_on(path, "Verifying", compress=False) as (upload, show):
         stored, problem, solutions = terminal.run(verified())
     report.print_upload(problem.title or path.resolve().name, stored)
     return report.print_verification(problem, solutions)

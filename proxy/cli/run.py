@@ -24,7 +24,7 @@ def _kilobytes(text: str) -> int:
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--language", metavar="NAME", help="Such as python2 or cpp-clang.  [default: by FILE's extension]")
 @click.option(
     "--cases",
@@ -37,7 +37,9 @@ def _kilobytes(text: str) -> int:
 @click.option("--key", envvar="JUDGEPORT_KEY", help="The server's key, or set JUDGEPORT_KEY.")
 @options.settings_files
 def run(**asked: Any) -> None:
-    """Run a source file in a sandbox, on this command's stdin or on a folder of cases.
+    """Run a program in a sandbox, on this command's stdin or on a folder of cases.
+
+    A program is a source file, several files, or a folder.
 
     At a terminal it is live: you see its output as it comes, and can type to it.
 

@@ -1,6 +1,7 @@
-"""The work of `judgeport run`: a file to its verdict, on a server or within this process."""
+"""The work of `judgeport run`: a program to its verdict, on a server or within this process."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from contracts.judge0 import Result, Status
 from contracts.plan import KIB
 from proxy.cli import connections, options, terminal
-from proxy.clients.run import client, files, keyboard, live, report
+from proxy.clients.run import client, files, keyboard, live, piston, report, several
 from proxy.clients.run.client import Trial
 from proxy.clients.text import warn
 from proxy.settings import Settings
@@ -22,7 +23,7 @@ Catalogue = TypeVar("Catalogue", bound=Judge0Settings)
 
 
 def run_file(
-    file: Path,
+    paths: Sequence[Path],
     language: str | None,
     cases: Path | None,
     time_limit: float | None,
@@ -35,11 +36,15 @@ def run_file(
     if url is not None:
         connections.check_url(url)
     settings = options.load_settings(env_file, config)
-    chosen = files.language_of(file, language, settings.server.languages_dir)
-    source = files.read_source(file, chosen)
+    if paths[1:] or paths[0].is_dir():
+        chosen, texts = several.read_program(paths, language, settings.server.languages_dir, cases, warn)
+        source, texts = (b"", texts) if len(texts) > 1 else (texts.popitem()[1].encode(), {})
+    else:
+        chosen = files.language_of(paths[0], language, settings.server.languages_dir)
+        source, texts = files.read_source(paths[0], chosen), {}
     found, skipped = files.read_cases(cases) if cases else ([_from_stdin()], [])
     report.print_skipped(skipped)
-    trial = Trial(chosen, source, found, time_limit, memory_limit)
+    trial = Trial(chosen, source, found, time_limit, memory_limit, texts)
     results, why_not_live = terminal.run(_results(trial, settings, url, key, not cases and keyboard.is_attended()))
     if cases and results[0].status is not Status.COMPILATION_ERROR:
         report.print_table(trial.cases, results)
@@ -72,7 +77,8 @@ async def _results(
                 except live.NotLiveError as error:
                     why_not_live = str(error)
             progress = show if sys.stderr.isatty() else lambda line: None
-            return await client.results_of(http, base, trial, progress), why_not_live
+            run_case = piston.execute if trial.files else client.submit
+            return await client.results_of(http, base, trial, run_case, progress), why_not_live
 
 
 def _roomy(settings: Settings, trial: Trial) -> Settings:
@@ -87,14 +93,20 @@ def _roomy(settings: Settings, trial: Trial) -> Settings:
         )
 
     judge0 = allowing_the_trial(settings.judge0)
-    for_a_live_run = replace(
+    on_pistons_routes = replace(
         settings.faber,
         cpu_time_limit_secs=trial.cpu_seconds or judge0.cpu_time_limit or judge0.max_cpu_time_limit,
         memory_max=max(trial.memory_kb or 0, judge0.memory_limit, settings.faber.memory_max // KIB) * KIB,
     )
+    if trial.files:
+        wall_seconds = max(judge0.wall_time_limit, on_pistons_routes.cpu_time_limit_secs + judge0.cpu_extra_time + 1)
+        output_bytes = max(on_pistons_routes.output_limit_bytes, (trial.output_kb or judge0.max_file_size) * KIB)
+        on_pistons_routes = replace(
+            on_pistons_routes, wall_timeout_ms=round(wall_seconds * 1000), output_limit_bytes=output_bytes
+        )
     return replace(
         settings,
-        limits=limits_of(for_a_live_run, judge0, SchedulerSettings(), settings.live, stated=()),
+        limits=limits_of(on_pistons_routes, judge0, SchedulerSettings(), settings.live, stated=()),
         judge0=judge0,
         extra=allowing_the_trial(settings.extra),
     )

@@ -27,23 +27,30 @@ def _inert(cell: object) -> object:
     return "'" * runs + SPLIT_OFF.sub(r"\g<0>'", cell)
 
 
+def csv_of(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """The byte-order mark makes Excel read it as UTF-8."""
+    text = io.StringIO()
+    text.write(",".join(columns) + "\r\n")
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
 def _rank(found: Summary) -> tuple[float, bool, bool]:
     marks = found.marks
     return -1 if marks.score is None else marks.score, marks.verdict == Verdict.ACCEPTED, marks.verdict is not None
 
 
 def sheet_of(submissions: Iterable[Summary]) -> bytes:
-    """Each user's best, and of equals the first. The byte-order mark makes Excel read it as UTF-8."""
+    """Each user's best, and of equals the first."""
     best: dict[str, Summary] = {}
     counts, ungraded = Counter[str](), Counter[str]()
     for found in submissions:
         best[found.user] = max(best.get(found.user, found), found, key=_rank)
         counts[found.user] += 1
         ungraded[found.user] += found.marks.score is None
-    writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
-    text.write(",".join(COLUMNS) + "\r\n")
+    rows = []
     for user, found in sorted(best.items()):
         marks = found.marks if found.marks.verdict else found.marks._replace(message="Not graded yet")
         about = (found.language, found.number, found.token, time_of(found.created_at), counts[user], ungraded[user])
-        writer.writerow(map(_inert, (user, *marks, *about)))
-    return text.getvalue().encode("utf-8-sig")
+        rows.append((user, *marks, *about))
+    return csv_of(COLUMNS, rows)

@@ -153,3 +153,35 @@ async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, 
 
     await eventually(gone)
     assert [path.name for path in folder.iterdir()] == ["slow.sh"]
+
+
+PARTS = {
+    "p/add.c": '#include "lib/add.h"\nint add(int a, int b) { return a + b; }',
+    "p/lib/add.h": "int add(int, int);",
+    "p/sum.c": '#include <stdio.h>\n#include "lib/add.h"\n'
+    'int main() { int a; scanf("%d", &a); printf("%d", add(a, 2)); }',
+}
+
+
+def test_several_files_are_one_program(run, server):
+    status, stdout, stderr = run(PARTS, "p/lib", "p/sum.c", "--url", server.url, stdin=b"40")
+    assert (status, stdout) == (0, b"42"), stderr
+
+
+@pytest.mark.all
+def test_a_folder_is_one_program_with_the_usual_verdicts(judgeport, server, tmp_path):
+    files = {
+        "m/a.py": "import b\nprint(b.f(input()))",
+        "m/b.py": "def f(n):\n  while n == '3': pass\n  return 4 // int(n)",
+    }
+    files |= {f"m/cases/{n}.{side}": text for n in "0123" for side, text in (("in", n), ("ans", "4"))}
+    for name, text in (files | PARTS | {"p/add.c": "int add("}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    status, printed = judgeport("run", "m", "--cases", "m/cases", "--time-limit", 0.3)
+    verdicts = re.findall(r"^\d +([A-Z][a-z]+)", printed, re.M)
+    assert (status, verdicts) == (1, ["Runtime", "Accepted", "Wrong", "Time"]), printed
+    status, printed = judgeport("run", "p", "--cases", "m/cases", "--url", server.url)
+    assert (status, "add.c:1" in printed, printed.endswith("Compilation Error\n")) == (1, True, True), printed
+    status, printed = judgeport("run", "m", "--cases", "m/cases", "--time-limit", 999, "--url", server.url)
+    assert (status, "cannot exceed" in printed) == (2, True), printed

@@ -43,6 +43,10 @@ def print_upload(title: str, stored: UploadReply) -> None:
     click.echo(f"Limits: {_limits(stored.limits)}")
     for language, limits in stored.limits.by_language.items():
         click.echo(printable(f"Limits in {language}: {_limits(limits)}"))
+    print_warnings(stored)
+
+
+def print_warnings(stored: UploadReply) -> None:
     for warning in stored.warnings:
         warn(f"Warning: {'' if warning.case is None else f'cases[{warning.case}]: '}{warning.message}")
 

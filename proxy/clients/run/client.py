@@ -1,6 +1,6 @@
 """A program's cases as submissions, and what came of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from io import BytesIO
 
 import aiohttp
@@ -35,12 +35,17 @@ class Trial(Struct, frozen=True):
     cases: Sequence[Case]
     cpu_seconds: float | None
     memory_kb: int | None
+    files: dict[str, str] = {}
+    """In place of `source`, with the one that it starts from first."""
 
     @property
     def output_kb(self) -> int | None:
         """Room for the longest answer and an eighth more, where the usual limit would not give that."""
         needed_kb = max(len(case.answer or b"") for case in self.cases) * 9 // 8 // KIB
         return needed_kb if needed_kb > Judge0Settings().max_file_size else None
+
+
+RunCase = Callable[[aiohttp.ClientSession, str, Trial, Case, Callable[[str], None]], Awaitable[Result]]
 
 
 class _Reply(Struct, frozen=True):
@@ -53,7 +58,7 @@ class _Reply(Struct, frozen=True):
     memory: int | None
 
 
-def _refusal(status: int, body: bytes) -> Exception:
+def refusal(status: int, body: bytes) -> Exception:
     if status == 401:
         return SetupError("The server needs a valid key. Pass --key, or set JUDGEPORT_KEY.")
     try:
@@ -63,10 +68,10 @@ def _refusal(status: int, body: bytes) -> Exception:
     if status == 422 and errors:
         texts = {name: ", ".join(texts) if isinstance(texts, list) else texts for name, texts in errors.items()}
         return InputError("\n".join(LIMITS.get(name, "{}").format(text) for name, text in texts.items()))
-    return SetupError(f"The server answered {status}: {errors.get('error') or body[:200]!r}")
+    return SetupError(f"The server answered {status}: {errors.get('error') or errors.get('message') or body[:200]!r}")
 
 
-async def _submit(
+async def submit(
     http: aiohttp.ClientSession, url: str, trial: Trial, case: Case, show: Callable[[str], None]
 ) -> Result:
     if not (ids := trial.language.ids or trial.language.extra_ids):
@@ -87,7 +92,7 @@ async def _submit(
             lambda: http.post(route, params=QUERY, data=BytesIO(data), headers=headers, allow_redirects=False), show
         )
         if status != 201:
-            raise _refusal(status, body)
+            raise refusal(status, body)
         fields = msgspec.structs.asdict(msgspec.json.decode(body, type=_Reply, strict=False))
     except (aiohttp.ClientError, msgspec.DecodeError, ValueError) as error:  # the last for a bad URL or key
         raise SetupError(f"No result came from the server: {error}") from None
@@ -96,17 +101,17 @@ async def _submit(
 
 
 async def results_of(
-    http: aiohttp.ClientSession, url: str, trial: Trial, progress: Callable[[str], None]
+    http: aiohttp.ClientSession, url: str, trial: Trial, run_case: RunCase, progress: Callable[[str], None]
 ) -> list[Result]:
     """One for each case, or just the first if the program does not compile. The rest share that one's compile."""
-    results = {0: await _submit(http, url, trial, trial.cases[0], progress)}
+    results = {0: await run_case(http, url, trial, trial.cases[0], progress)}
     if results[0].status is Status.COMPILATION_ERROR:
         return [results[0]]
     waiting = iter(range(1, len(trial.cases)))
 
     async def submit_in_turn() -> None:
         for index in waiting:
-            results[index] = await _submit(http, url, trial, trial.cases[index], progress)
+            results[index] = await run_case(http, url, trial, trial.cases[index], progress)
             progress(f"{len(results)} of {len(trial.cases)} cases")
 
     await together(submit_in_turn() for _ in range(AT_ONCE))

@@ -8,58 +8,30 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import aiohttp
 import msgspec
-from msgspec import Struct
 
 from contracts.errors import SetupError
-from contracts.judge0 import Result, Status
-from contracts.plan import KIB, MIB
+from contracts.judge0 import Result
+from contracts.plan import MIB
 from proxy.clients.retries import Patience
-from proxy.clients.run import keyboard
+from proxy.clients.run import keyboard, piston
 from proxy.clients.run.client import Trial
+from proxy.clients.run.piston import Message
 
 Socket = aiohttp.ClientWebSocketResponse
 MESSAGE_BYTES = MIB
 GIVING_UP = "\x03" * 3
 """Ctrl+C goes to the program, which may ignore it, by way of a server, which may hang."""
-SIGNAL_STATUS = {each.name: each for each in (Status.SIGSEGV, Status.SIGXFSZ, Status.SIGFPE, Status.SIGABRT)}
-LIMIT_STATUS = dict.fromkeys(("cpu_time", "wall_time", "idle_time"), Status.TIME_LIMIT_EXCEEDED) | {
-    "output": Status.SIGXFSZ
-}
 
 
 class NotLiveError(Exception):
     """Nothing has run, so the program may yet go as a submission."""
 
 
-class _Message(Struct, frozen=True):
-    """Any of the server's."""
-
-    type: str
-    stage: str | None = None
-    data: str = ""
-    message: str | None = None
-    code: int | None = None
-    signal: str | None = None
-    limit: str | None = None
-    cpu_time: float = 0
-    memory: int = 0
-
-
 def _init(trial: Trial) -> str:
-    language = trial.language
     try:
-        content = trial.source.decode()
+        init = msgspec.json.encode({"type": "init", **piston.request_of(trial), **keyboard.size()})
     except UnicodeDecodeError:
         raise NotLiveError("its file is not UTF-8") from None
-    limits = {
-        "run_cpu_time": trial.cpu_seconds and round(trial.cpu_seconds * 1000),
-        "run_memory_limit": trial.memory_kb and trial.memory_kb * KIB,
-    }
-    init = msgspec.json.encode(
-        {"type": "init", "language": str(language.ids[0]) if language.ids else language.key, "version": "*"}
-        | {"files": [{"content": content}], "tty": True, **keyboard.size()}
-        | {name: limit for name, limit in limits.items() if limit}
-    )
     if len(init) >= MESSAGE_BYTES:
         raise NotLiveError(f"its file does not fit in a message of {MESSAGE_BYTES // MIB} MiB")
     return init.decode()
@@ -77,14 +49,14 @@ async def _connect(http: aiohttp.ClientSession, url: str, show: Callable[[str], 
             raise NotLiveError(f"no WebSocket reached the server: {error}") from None
 
 
-async def _receive(socket: Socket) -> _Message:
+async def _receive(socket: Socket) -> Message:
     frame = await socket.receive()
     if frame.type is not aiohttp.WSMsgType.TEXT:
-        return _Message("error", message="The connection to the server was lost.")
+        return Message("error", message="The connection to the server was lost.")
     try:
-        return msgspec.json.decode(frame.data, type=_Message)
+        return msgspec.json.decode(frame.data, type=Message)
     except msgspec.DecodeError as error:
-        return _Message("error", message=f"The server's message cannot be read: {error}")
+        return Message("error", message=f"The server's message cannot be read: {error}")
 
 
 async def _interrupt() -> None:
@@ -123,22 +95,6 @@ async def _typing_to(socket: Socket) -> AsyncIterator[None]:
                 sender.cancel()
 
 
-def _result(end: _Message) -> Result:
-    """In Judge0's terms, so that it is reported as a submission is."""
-    if end.stage == "compile":
-        return Result(status=Status.COMPILATION_ERROR, message=end.limit and end.message)
-    message = end.message
-    if end.limit == "memory":
-        status, message = Status.NZEC, "Memory limit exceeded"
-    elif end.limit:
-        status = LIMIT_STATUS.get(end.limit, Status.OTHER)
-    elif end.signal:
-        status = SIGNAL_STATUS.get(end.signal, Status.OTHER)
-    else:
-        status, message = (Status.NZEC, f"Exited with error status {end.code}") if end.code else (Status.ACCEPTED, None)
-    return Result(status=status, message=message, time=end.cpu_time / 1000, memory=end.memory // KIB)
-
-
 async def result_of(
     http: aiohttp.ClientSession, url: str, trial: Trial, show: Callable[[str], None], stop_showing: Callable[[], None]
 ) -> Result:
@@ -166,4 +122,4 @@ async def result_of(
         raise (SetupError if has_run else NotLiveError)(message.message)
     if message.signal == "SIGINT":
         await _interrupt()
-    return _result(message)
+    return piston.result_of(message)

@@ -1,0 +1,3 @@
+def spread(numbers):
+    ordered = sorted(numbers)
+    return ordered[-1] - ordered[0]

@@ -1,0 +1,3 @@
+input()
+least, *_, most = sorted(int(word) for word in input().split())
+print(most - least)

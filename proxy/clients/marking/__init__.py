@@ -1,0 +1,1 @@
+"""What `judgeport grade` is made of: from a class's files to its marks."""
