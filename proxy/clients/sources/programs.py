@@ -26,6 +26,8 @@ NOT_FOR_A_RUN = re.compile(
     re.IGNORECASE,
 )
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+HEADERS = (".h", ".hh", ".hpp", ".hxx")
+IMPORTING = r"""\b(?:import|from|require|include|package)[ ("'<./\\]{1,9}"""
 PLAIN_TEXT = ("", ".txt")
 
 
@@ -112,23 +114,27 @@ def _texts(files: Mapping[str, Node], sources: Collection[str], notes: list[str]
     return texts
 
 
-def _is_package(files: Mapping[str, str], folder: str, known_by: str) -> bool:
+def _is_named(code: Mapping[str, str], folder: str, known_by: str) -> bool:
     """`from stack import` means `stack/stack.py` or `stack/stack/`, if there is one."""
     name = PurePosixPath(folder).name
-    if any(path.startswith((f"{folder}{name}.", f"{folder}{name}/")) for path in files):
-        return f"{folder}__init__.py" in files
-    named = re.compile(rf"\b(?:import|from|require|include|package)[ (\"'<./\\]{{1,9}}{re.escape(name)}[./ ;]")
-    return any(map(named.search, (known_by, *files.values())))
+    if any(path.startswith((f"{folder}{name}.", f"{folder}{name}/")) for path in code):
+        return f"{folder}__init__.py" in code
+    named = re.compile(rf"{IMPORTING}{re.escape(name)}[./ ;]|[\"'](?:\./)?{re.escape(name)}/")
+    return any(map(named.search, (known_by, *code.values())))
 
 
-def _wrapper(files: Mapping[str, str], known_by: str) -> str:
-    """The folders that hold it all, down to one that is imported by its name."""
-    prefix = ""
-    while len(tops := {"".join(path[len(prefix) :].partition("/")[:2]) for path in files}) == 1:
-        if not (top := tops.pop()).endswith("/") or _is_package(files, prefix + top, known_by):
+def _wrappers(code: Mapping[str, str], known_by: str) -> list[str]:
+    """The folders that hold all of it, down to one that it is imported or opened by. The innermost is first."""
+    found = [""]
+    while len(tops := {"".join(path[len(found[0]) :].partition("/")[:2]) for path in code}) == 1:
+        if not (top := tops.pop()).endswith("/") or _is_named(code, found[0] + top, known_by):
             break
-        prefix += top
-    return prefix
+        found.insert(0, found[0] + top)
+    return found
+
+
+def _is_header(path: str) -> bool:
+    return path.lower().endswith(HEADERS)
 
 
 def _typed(pages: Sequence[Node], languages: Languages) -> tuple[str, str] | None:
@@ -148,7 +154,8 @@ def _untitled(walk: _Walk, pages: Sequence[Node], languages: Languages, taken: S
     plain = [path for path in plain if not NOT_FOR_A_RUN.fullmatch(path)]
     found = (plain[0], _source(walk.files[plain[0]])) if len(plain) == 1 else _typed(pages, languages)
     if not found:
-        raise InputError(f"There is no source file, only {listed(walk.files)}" if walk.files else "There are no files")
+        nothing = "The online text is empty" if pages else "There are no files"
+        raise InputError(f"There is no source file, only {listed(walk.files)}" if walk.files else nothing)
     name, code = found
     if not code.strip():
         raise InputError(f"{name} is empty")
@@ -163,14 +170,22 @@ def program_of(
 ) -> Program:
     """`known_by` is the problem's text, which may import it. Raises InputError, with the reason, if there is none."""
     walk = _Walk(files, languages)
-    if not (any_sources := list(filter(languages.is_source, walk.files))):
+    headers, usual = list(filter(_is_header, walk.files)), [languages.names.by_key[key].source_file for key in taken]
+    if any_sources := list(filter(languages.is_source, walk.files)):
+        choices, sources = languages.chosen(any_sources, taken)
+    elif headers and len(taken) == 1 and str(usual[0]).endswith((".c", ".cpp")):  # the problem has the rest
+        choices, sources = (taken[0],), headers
+    else:
         return _untitled(walk, pages, languages, taken)
-    choices, sources = languages.chosen(any_sources, taken)
-    notes = walk.faults
-    texts = _texts(walk.files, set(sources), notes)
+    notes, code = walk.faults, dict.fromkeys([*sources, *headers])
+    texts = _texts(walk.files, code, notes)
     if not any(texts[path].strip() for path in sources):
         raise InputError(f"{sources[0]} is empty")
-    notes += [f"{path} is not UTF-8, so some characters were lost" for path in sources if "\ufffd" in texts[path]]
-    start = len(_wrapper(texts, known_by))
-    inner = {path[start:]: text for path, text in texts.items()}
-    return Program(choices, inner, [path[start:] for path in sources], notes)
+    notes += [f"{path} is not UTF-8, so some characters were lost" for path in code if "\ufffd" in texts[path]]
+    wrappers = _wrappers({path: texts[path] for path in code}, known_by)
+
+    def unwrapped(path: str) -> str:
+        return path.removeprefix(next(filter(path.startswith, wrappers)))
+
+    inner = {unwrapped(path): texts[path] for path in (*texts, *code)}
+    return Program(choices, inner, list(map(unwrapped, sources)), notes)

@@ -175,6 +175,9 @@ def one(tmp_path, files, **asked):
         ("MAIN.C", (), "c", "MAIN.C"),
         ("a.cs obj/project.assets.json obj/b.cs", (), "csharp csharp-mono", "a.cs"),
         ("a.py", ("c", "pypy"), "pypy", "a.py"),
+        ("stack.H notes.pdf", ("cpp",), "cpp", "stack.H"),
+        ("p/src/a.c p/include/a.h", (), "c", "include/a.h src/a.c"),
+        ("notes.txt p/in.txt p/src/a.py", (), "python", "a.py in.txt notes.txt"),
         ("a.m", ("octave",), "octave", "a.m"),
         ("answer.txt README.txt", ("c",), "c", "main.c"),
     ],
@@ -188,6 +191,7 @@ def test_the_language_and_the_files(tmp_path, files, taken, languages, paths):
     ("files", "known_by", "paths"),
     [
         ({"hw/shop/cart.py": CODE}, "from shop.cart import Cart", ["shop/cart.py"]),
+        ({"p/src/a.py": "open('src/in.txt')"}, "", ["src/a.py"]),
         ({"stack/stack.py": CODE}, "from stack import Stack", ["stack.py"]),
         ({"src/shop/Cart.java": "package shop;"}, "", ["shop/Cart.java"]),
     ],
