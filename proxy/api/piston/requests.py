@@ -27,6 +27,8 @@ MAX_WORD_BYTES = 100_000
 LIMITS = {"memory_limit": ("memory_bytes", 2 * MIB), "timeout": ("wall_ms", 1), "cpu_time": ("cpu_ms", 1)}
 """Our name for each, and its least value."""
 DECODERS = {"base64": base64.b64decode, "hex": bytes.fromhex}
+APPENDED = {"c": ".c", "cpp": ".cpp", "csharp": ".cs", "csharp-mono": ".cs", "typescript": ".ts"}
+"""Piston adds these to every text's name, so its clients leave them off."""
 
 Body = Mapping[str, Any]
 
@@ -35,6 +37,16 @@ def _required(body: object, name: str, kind: type, where: str = "") -> Any:
     if not (isinstance(body, Mapping) and isinstance(value := body.get(name), kind)):
         raise InputError(f"{where}{name} is required as {'a string' if kind is str else 'an array'}")
     return value
+
+
+def text_of(value: object) -> str:
+    """Piston does not check the types of `stdin` and `args`."""
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _path(file: Body, index: int, suffix: str) -> str:
+    path = workspace_path(str(file.get("name") or f"file{index}.code"))
+    return path + suffix if PurePosixPath(path).suffix in ("", ".code") else path
 
 
 def _content(file: Body, index: int) -> bytes:
@@ -55,7 +67,8 @@ def _sources(files: list[Body], language: Language, names: Catalogue) -> Sources
     if len(files) == 1:
         return Sources(languages=(), source=_content(files[main], main))
     with naming("files"):
-        paths = [workspace_path(str(file.get("name") or f"file{index}.code")) for index, file in enumerate(files)]
+        suffixes = dict.fromkeys(texts, APPENDED.get(language.key, ""))
+        paths = [_path(file, index, suffixes.get(index, "")) for index, file in enumerate(files)]
     contents = {path: _content(files[index], index) for index, path in enumerate(paths)}
     if len(contents) < len(files):
         raise InputError("files has two entries of one name")
@@ -69,7 +82,7 @@ def _words(body: Body, name: str) -> list[str]:
     values = given if isinstance(given := body.get(name), list) else []
     if len(values) > MAX_WORDS or (given and not values and name != "args"):
         raise InputError(f"If specified, {name} must be an array of at most {MAX_WORDS} strings")
-    words = [str(value) for value in values]
+    words = list(map(text_of, values))
     if any("\0" in word for word in words) or sum(len(word.encode()) for word in words) > MAX_WORD_BYTES:
         raise InputError(f"{name} may have {MAX_WORD_BYTES} bytes in all, and no NUL")
     return words

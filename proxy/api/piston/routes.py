@@ -17,7 +17,7 @@ from proxy.api.context import SERVICE
 from proxy.api.encoding import encoded
 from proxy.api.piston import path_of, runtimes
 from proxy.api.piston.endings import ending_of
-from proxy.api.piston.requests import MAX_FILES, MAX_WORDS, run_of
+from proxy.api.piston.requests import MAX_FILES, MAX_WORDS, run_of, text_of
 from proxy.api.replies import RefusedError, json_reply
 from proxy.api.single_runs import Run, Stages
 from proxy.concurrency.threads import compute
@@ -63,7 +63,7 @@ def _asked(sent: bytes, content_type: str, service: Service) -> tuple[object, Ru
     is_form = content_type == "application/x-www-form-urlencoded" and b"{" not in sent[:100].partition(b"=")[0]
     body = _form(sent) if is_form else bodies.decode(sent, DECODER)
     run = run_of(body, service.catalogue, service.settings, service.settings.limits.task)
-    stdin = "" if body.get("stdin") is None else str(body["stdin"])
+    stdin = "" if body.get("stdin") is None else text_of(body["stdin"])
     task = replace(run.task, stdin=stdin.removesuffix("\n").encode() + b"\n", keeps_order=True)
     return body.get("user"), run._replace(task=task)
 

@@ -32,16 +32,20 @@ async def test_output_has_both_streams_in_the_order_of_their_arrival(server):
     assert (reply.keys(), reply["language"], reply["version"][:2]) == ({"language", "version", "run"}, "bash", "5.")
 
 
-@pytest.mark.parametrize(("stdin", "read"), [(None, "\n"), ("a", "a\n"), ("a\r\n\n", "a\r\n\n"), (7, "7\n")])
+@pytest.mark.parametrize(
+    ("stdin", "read"), [(None, "\n"), ("a", "a\n"), ("a\r\n\n", "a\r\n\n"), (7, "7\n"), (True, "true\n")]
+)
 async def test_stdin_ends_in_a_newline(server, stdin, read):
     assert (await execute(server, "cat", "bash", stdin=stdin))["run"]["output"] == read
 
 
-async def test_several_files_make_one_program_whatever_the_first_is_called(server):
+async def test_several_files_make_one_program_whatever_they_are_called(server):
     files = [
         {"content": '#include "b.h"\n#include <cstdio>\nint main() { printf("%d", b()); }'},
         {"name": "b.h", "content": "int b();"},
-        {"name": "b.cpp", "content": "int b() { return 42; }"},
+        {"name": "b.cpp", "content": "int c(), d(); int b() { return c() + d(); }"},
+        {"name": "c", "content": "int c() { return 40; }"},
+        {"content": "int d() { return 2; }"},
     ]
     reply = await execute(server, "", "c++", files=files, run_memory_limit=-1, compile_timeout=10**9, run_timeout=0)
     assert (reply["language"], reply["compile"]["code"], reply["run"]["output"]) == ("c++", 0, "42")
