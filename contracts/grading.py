@@ -110,17 +110,29 @@ class Parameter(Sent, frozen=True):
     type: str
 
 
+Parameters = Annotated[list[Parameter], Meta(max_length=20)]
+
+
 class Function(Sent, frozen=True):
     name: str
     returns: str
-    params: Annotated[list[Parameter], Meta(max_length=20)] = []
+    params: Parameters = []
+    mutates: str | UnsetType | None = UNSET
+
+
+class Design(Sent, frozen=True):
+    """A class, with its constructor's parameters."""
+
+    name: str
+    methods: Annotated[list[Function], Meta(min_length=1, max_length=50)]
+    params: Parameters = []
 
 
 class FunctionCase(Sent, frozen=True, kw_only=True):
     """Each side is an object, or a string of JSON as a raw editor holds it."""
 
     input: Side = field(default_factory=lambda: Raw(b"{}"))
-    expected: Side
+    expected: Side = field(default_factory=lambda: Raw(b"null"))
     public: bool = True
     name: Name | UnsetType | None = UNSET
     group: Name | UnsetType | None = UNSET
@@ -132,9 +144,11 @@ class ValueComparison(Sent, frozen=True):
 
 
 class FunctionProblem(Problem, frozen=True, kw_only=True):
-    function: Function
+    function: Function | None = None
+    design: Design | None = field(default=None, name="class")
     cases: Annotated[list[FunctionCase], Meta(min_length=1, max_length=MAX_CASES)]
     compare: ValueComparison | None = None
+    checker: Checker | None = None
     groups: Groups = []
     stop_on_failure: bool = False
 
@@ -148,7 +162,8 @@ class FunctionRequest(FunctionProblem, frozen=True, kw_only=True):
 
 class StarterRequest(Sent, frozen=True):
     language: str | int
-    function: Function
+    function: Function | None = None
+    design: Design | None = field(default=None, name="class")
 
 
 class StarterReply(Struct, frozen=True):

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from contracts.grading import (
     AssertionsProblem,
     CaseReply,
+    Design,
     Entry,
     Files,
     Finding,
@@ -120,6 +121,7 @@ class ProblemReply(ProblemSummary, frozen=True, kw_only=True):
     cases: list[dict[str, Any]]
     """The public ones."""
     function: Function | UnsetType = UNSET
+    design: Design | UnsetType = field(default=UNSET, name="class")
     func_name: str | UnsetType = UNSET
     solutions: list[str] | UnsetType = UNSET
     """Their names, for an author alone."""

@@ -36,6 +36,7 @@ LIMITS = {
     Verdict.RESTRICTED_FUNCTION: "The program made a system call that is not allowed here, as by starting a process.",
 }
 RECURSION = "The recursion went too deep{}, and the stack overflowed. Look for a base case that is never reached."
+UNLIKE_THE_CLASS = re.compile(r"^The source lacks the starter's (?:class|constructor|method)\b", re.MULTILINE)
 
 FENCE = re.compile(r"[ \t]*+(?:```++|~~~++)[ \t]*+[\w+#.-]*+[ \t]*+$", re.MULTILINE)
 NOT_CODE = re.compile(
@@ -68,6 +69,8 @@ class Source(Struct, frozen=True):
     file: str
     patterns: Patterns
     function: str = ""
+    methods: tuple[str, ...] = ()
+    """With any, `function` is the name of their class."""
 
     def compiled(self, pattern: str) -> re.Pattern[str]:
         return re.compile(pattern.replace("{file}", re.escape(self.file)), re.MULTILINE)
@@ -146,9 +149,23 @@ def pasted(text: str, failed_to_parse: bool, error_lines: Collection[int] = ()) 
     )
 
 
+def _unlike_the_class(source: Source) -> str:
+    words = set(re.findall(r"\w+", source.text))
+    if source.function not in words:
+        return f"There is no class named {source.function}."
+    if missing := [name for name in source.methods if name not in words]:
+        return f"The class {source.function} has no method named {missing[0]}."
+    return f"The class {source.function} must have the public constructor and methods that the starter has."
+
+
 def _hint(report: str, source: Source) -> str | None:
+    if source.methods and UNLIKE_THE_CLASS.search(report):
+        return _unlike_the_class(source)
+    names = f"(?:{'|'.join((source.function or NEVER, *source.methods))})"
     for pattern, sentence in source.patterns.hints.items():
-        if source.compiled(pattern.replace("{name}", source.function or NEVER)).search(report):
+        if source.compiled(pattern.replace("{name}", names)).search(report):
+            if source.methods and "{name}" in sentence:
+                return _unlike_the_class(source)
             return sentence.replace("{name}", source.function)
     return None
 

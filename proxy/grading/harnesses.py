@@ -59,8 +59,9 @@ H = TypeVar("H", bound=msgspec.Struct)
 
 
 @cache
-def languages_with(kind: str) -> list[str]:
-    return sorted(path.parent.name for path in ROOT.glob(f"*/{kind}.toml"))
+def languages_with(kind: str, having: str = "") -> list[str]:
+    keys = sorted(path.parent.name for path in ROOT.glob(f"*/{kind}.toml"))
+    return [key for key in keys if not having or having in _table(key, kind)]
 
 
 @cache

@@ -122,16 +122,24 @@ class FunctionKind(Kind):
         function.scoring_of(self.problem)
         for language in languages or [session.catalogue.asked_for("python")]:
             prepared = await function.problem_of(session, self.problem, "", language, self._known)
-        cases = function.given_of(self.problem, prepared)
-        return Checked(cases, prepared.warnings, self.problem.groups, {"function": self.problem.function})
+        if function.CHECKS_NOTHING in prepared.warnings:
+            raise InputError(function.CHECKS_NOTHING.message)
+        if prepared.checker and (fault := await prepared.checker.fault_in_compiling()):
+            raise InputError(fault.to_author)
+        shown = {"design": self.problem.design} if self.problem.design else {"function": self.problem.function}
+        return Checked(function.given_of(self.problem, prepared), prepared.warnings, self.problem.groups, shown)
 
     def accept(self, sources: Sources, language: Language) -> object:
-        return function_harness.harnessed(language, signature_of(self.problem.function), _only_source(sources))
+        return function_harness.harnessed(language, signature_of(self.problem), _only_source(sources))
 
     async def grade(self, session: Session, sources: Sources, language: Language, skips: bool) -> Reports:
         prepared = await function.problem_of(session, self.problem, _only_source(sources), language, self._known)
         marked = await function.grade(session, self.problem, prepared, skips)
         return Reports(marked.report(preview=False), marked.report(preview=True))
+
+    def images(self, catalogue: Catalogue) -> list[str]:
+        language = self.problem.checker and catalogue.named(str(self.problem.checker.language))
+        return [language.image] if language else []
 
 
 class ResolverKind(Kind):

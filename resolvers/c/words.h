@@ -1,6 +1,7 @@
 /* A case's words in, and JSON out. This is both C and C++, and uses only stdio, which is quick to compile. */
 
 static FILE* judgeport_result;
+static long judgeport_line_start;
 
 /* The next word with its newline, good until the next call. */
 static inline char* judgeport_word(void) {
@@ -34,6 +35,11 @@ static inline char* judgeport_read_bytes(size_t* size) {
     return bytes;
 }
 
+static inline char judgeport_read_char(void) {
+    size_t size;
+    return *judgeport_read_bytes(&size);
+}
+
 static inline void judgeport_put(const char* text) { fputs(text, judgeport_result); }
 static inline void judgeport_write_long(long long value) { fprintf(judgeport_result, "%lld", value); }
 static inline void judgeport_write_int(int value) { judgeport_write_long(value); }
@@ -56,6 +62,8 @@ static inline void judgeport_write_bytes(const char* bytes, size_t size) {
     judgeport_put("\"");
 }
 
+static inline void judgeport_write_char(char value) { judgeport_write_bytes(&value, 1); }
+
 /* Whole lines that were printed before a crash are kept. */
 static inline void judgeport_start(void) { setvbuf(stdout, NULL, _IOLBF, 0); }
 
@@ -65,14 +73,21 @@ static inline void judgeport_open_result(void) {
     judgeport_put("{");
 }
 
+static inline void judgeport_next_result(void) {
+    judgeport_put("}\n");
+    judgeport_line_start = ftell(judgeport_result);
+    judgeport_put("{");
+}
+
 static inline int judgeport_close_result(void) {
-    judgeport_put("}");
+    judgeport_put("}\n");
     return fclose(judgeport_result) != 0;
 }
 
-/* What was returned has no JSON, so this is the whole result. */
+/* What was returned has no JSON, so this takes its place. No line after a mistake is read. */
 static inline void judgeport_mistake(const char* mistake, const char* type) {
-    judgeport_result = freopen("result.json", "w", judgeport_result);
+    if (judgeport_line_start) fseek(judgeport_result, judgeport_line_start, SEEK_SET);
+    else judgeport_result = freopen("result.json", "w", judgeport_result);
     fprintf(judgeport_result, "{\"mistake\":\"%s\",\"type\":\"%s\"", mistake, type);
     exit(judgeport_close_result());
 }

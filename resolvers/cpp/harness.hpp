@@ -36,6 +36,7 @@ struct Values {
     static long long read(As<long long>) { return judgeport_read_long(); }
     static double read(As<double>) { return judgeport_read_float(); }
     static bool read(As<bool>) { return judgeport_read_bool(); }
+    static char read(As<char>) { return judgeport_read_char(); }
 
     template <class Char> static std::basic_string<Char> read(As<std::basic_string<Char>>) {
         size_t size;
@@ -85,6 +86,7 @@ struct Values {
     static void write(long long value) { judgeport_write_long(value); }
     static void write(double value) { judgeport_write_float(value); }
     static void write(bool value) { judgeport_write_bool(value); }
+    static void write(char value) { judgeport_write_char(value); }
 
     template <class Char> static void write(const std::basic_string<Char>& text) {
         judgeport_write_bytes(text.data(), text.size());
@@ -148,7 +150,9 @@ template <class T> T next_argument() { return Values::read(As<T>{}); }
 // A number is not converted to the type that is wanted, as that could make a wrong one right.
 template <class Wanted, class T> void put_result(const T& value) {
     judgeport_put("\"result\":");
-    if constexpr (std::is_arithmetic_v<Wanted> && std::is_arithmetic_v<T>) {
+    if constexpr (std::is_same_v<Wanted, char> && std::is_same_v<T, char>) {
+        Values::write(value);
+    } else if constexpr (std::is_arithmetic_v<Wanted> && std::is_arithmetic_v<T>) {
         using Number = std::conditional_t<std::is_floating_point_v<T>, double, long long>;
         Values::write(std::conditional_t<std::is_same_v<T, bool>, bool, Number>(value));
     } else if constexpr (std::is_same_v<Wanted, bool> && std::is_pointer_v<T>) {

@@ -12,23 +12,30 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Text;
 
-static class Harness
+static partial class Harness
 {
     const BindingFlags Members = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance | BindingFlags.Static;
     static readonly MemoryStream input = new();
     static int position;
 
-    public static void Run(string name, string[] parameters, string returns)
+    public static void Run(string name, string[] parameters, string result, int changed)
     {
         Console.OpenStandardInput().CopyTo(input);
         var method = Find(name, parameters);
-        var arguments = method.GetParameters()
-            .Select((each, index) => index < parameters.Length ? Read(parameters[index], each.ParameterType) : Type.Missing)
-            .ToArray();
+        var arguments = ReadAll(parameters, method);
         var solution = method.IsStatic ? null : Activator.CreateInstance(method.ReflectedType, nonPublic: true);
-        var result = method.Invoke(solution, BindingFlags.DoNotWrapExceptions, null, arguments, null);
+        var value = method.Invoke(solution, BindingFlags.DoNotWrapExceptions, null, arguments, null);
+        Finish(Result.Of(result, changed < 0 ? value : arguments[changed]));
+    }
+
+    static object[] ReadAll(string[] parameters, MethodBase callee) => callee.GetParameters()
+        .Select((each, index) => index < parameters.Length ? Read(parameters[index], each.ParameterType) : Type.Missing)
+        .ToArray();
+
+    static void Finish(string output)
+    {
         Console.Out.Flush();
-        File.WriteAllText("result.json", Result.Of(returns, result));
+        File.WriteAllText("result.json", output);
     }
 
     /// <summary>Looks in the class Solution, and failing that in the source's other classes.</summary>
@@ -41,10 +48,7 @@ static class Harness
             .Where(each => (each.Name == name || each.Name == pascal) && each.DeclaringType.Assembly == typeof(Harness).Assembly)
             .ToList();
         if (named.Exists(each => each.ReflectedType.Name == "Solution")) named.RemoveAll(each => each.ReflectedType.Name != "Solution");
-        var method = named
-            .Where(each => each.GetParameters() is var all && all.Length >= parameters.Length
-                && all.All(one => one.Position < parameters.Length ? Fits(parameters[one.Position], one.ParameterType) : one.IsOptional))
-            .MinBy(each => (each.IsPublic ? 0 : 2) + (each.Name == name ? 0 : 1));
+        var method = named.Where(each => Takes(each, parameters)).MinBy(each => (each.IsPublic ? 0 : 2) + (each.Name == name ? 0 : 1));
         if (method == null)
         {
             Console.Error.WriteLine(named.Count > 0 ? $"The method {name} has other parameters" : $"There is no method named {name}");
@@ -52,6 +56,9 @@ static class Harness
         }
         return method;
     }
+
+    static bool Takes(MethodBase callee, string[] parameters) => callee.GetParameters() is var all && all.Length >= parameters.Length
+        && all.All(one => one.Position < parameters.Length ? Fits(parameters[one.Position], one.ParameterType) : one.IsOptional);
 
     static bool Fits(string id, Type type) => Split(id) switch
     {
@@ -64,6 +71,7 @@ static class Harness
         ("long", _) => type.IsAssignableFrom(typeof(long)),
         ("float", _) => type.IsAssignableFrom(typeof(double)),
         ("bool", _) => type.IsAssignableFrom(typeof(bool)),
+        ("char", _) => type.IsAssignableFrom(typeof(char)),
         ("string", _) => type.IsAssignableFrom(typeof(string)),
         _ => Field(type, id == "ListNode" ? "next" : "left") != null,
     };
@@ -87,6 +95,7 @@ static class Harness
         ("long", _) => long.Parse(Word(), CultureInfo.InvariantCulture),
         ("float", _) => double.Parse(Word(), CultureInfo.InvariantCulture),
         ("bool", _) => Word()[0] == '1',
+        ("char", _) => (char)Convert.FromHexString(Word()[1..])[0],
         ("string", _) => Encoding.UTF8.GetString(Convert.FromHexString(Word()[1..])),
         ("array", var item) when type.IsArray => ReadArray(item, type.GetElementType()),
         ("array", var item) when type.GenericTypeArguments is [var element] =>

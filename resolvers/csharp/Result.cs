@@ -19,6 +19,7 @@ static class Result
     public static string Of(string id, object value)
     {
         if (id == "void") return "{}";
+        json.Clear();
         try { Write(id, value); }
         catch (Mistake mistake) { return mistake.Message; }
         return $"{{\"result\":{json}}}";

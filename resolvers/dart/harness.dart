@@ -34,6 +34,11 @@ List<T> readArray<T>(T Function() item) => List.generate(readInt(), (_) => item(
 
 Map<String, T> readMap<T>(T Function() item) => {for (var left = readInt(); left > 0; left--) readString(): item()};
 
+/// The argument that is changed in place.
+Object? changed;
+
+T watched<T>(T argument) => changed = argument;
+
 /// What was returned has no JSON. [output] is what to write instead.
 class Mistake {
   final Map<String, String> output;

@@ -15,27 +15,31 @@ import (
 
 var input, output []byte
 
-// Call does not return.
-func Call(function any) {
+// Start comes before all else.
+func Start() {
 	// The first argument is the stack limit in KiB. Go's own limit is above the memory that a case has.
 	debug.SetMaxStack(must(strconv.Atoi(os.Args[1])) << 10)
 	input = must(io.ReadAll(os.Stdin))
-	callee := reflect.ValueOf(function)
-	arguments := make([]reflect.Value, callee.Type().NumIn())
-	for i := range arguments {
-		arguments[i] = reflect.New(callee.Type().In(i)).Elem()
-		read(arguments[i])
-	}
-	put("{")
-	for _, result := range callee.Call(arguments) {
-		put(`"result":`)
-		write(result)
-	}
-	put("}")
-	finish()
 }
 
-func finish() {
+// Read gives the next argument.
+func Read[T any]() (value T) {
+	read(reflect.ValueOf(&value).Elem())
+	return value
+}
+
+// Add takes a call's result, if it has one.
+func Add(results ...any) {
+	put("{")
+	for _, result := range results {
+		put(`"result":`)
+		write(reflect.ValueOf(result))
+	}
+	put("}\n")
+}
+
+// Finish does not return.
+func Finish() {
 	if err := os.WriteFile("result.json", output, 0o644); err != nil {
 		panic(err)
 	}
@@ -64,6 +68,8 @@ func read(into reflect.Value) {
 		into.SetFloat(must(strconv.ParseFloat(first, 64)))
 	case reflect.Bool:
 		into.SetBool(first == "1")
+	case reflect.Uint8:
+		into.SetUint(must(strconv.ParseUint(first[1:], 16, 8)))
 	case reflect.String:
 		into.SetString(string(must(hex.DecodeString(first[1:]))))
 	case reflect.Slice:
@@ -124,6 +130,8 @@ func write(value reflect.Value) {
 		writeFloat(value.Float())
 	case reflect.Bool:
 		output = strconv.AppendBool(output, value.Bool())
+	case reflect.Uint8:
+		writeString(string([]byte{byte(value.Uint())}))
 	case reflect.String:
 		writeString(value.String())
 	case reflect.Slice:
@@ -185,8 +193,9 @@ func refuseCycle(root reflect.Value) {
 			continue
 		}
 		if at.node.Pointer() == at.marked {
-			output = []byte(`{"mistake":"` + map[string]string{"Next": "list", "Left": "tree"}[names[0]] + `_cycle"}`)
-			finish()
+			output = output[:bytes.LastIndexByte(output, '\n')+1]
+			put(`{"mistake":"` + map[string]string{"Next": "list", "Left": "tree"}[names[0]] + "_cycle\"}\n")
+			Finish()
 		}
 		if at.depth&(at.depth-1) == 0 {
 			at.marked = at.node.Pointer()

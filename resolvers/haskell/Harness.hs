@@ -51,6 +51,9 @@ readString = word (Text.unpack . decodeUtf8 . bytes)
     bytes hex = fst (Bytes.unfoldrN (Bytes.length hex `div` 2) (byte hex) 1)
     byte hex !at = Just (chr (16 * digitToInt (Bytes.index hex at) + digitToInt (Bytes.index hex (at + 1))), at + 2)
 
+readChar :: Reader Char
+readChar = fmap head . readString
+
 readArray :: Reader a -> Reader [a]
 readArray item input = readInt input >>= go []
   where
@@ -79,6 +82,9 @@ writeString text = "\"" <> foldMap escape text <> "\""
     escape each
       | each < ' ' || each == '"' || each == '\\' = "\\u" <> word16HexFixed (fromIntegral (ord each))
       | otherwise = charUtf8 each
+
+writeChar :: Writer Char
+writeChar each = writeString [each]
 
 commas :: Writer a -> Writer [a]
 commas item = mconcat . intersperse (char7 ',') . map item

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.InvocationTargetException;
@@ -29,26 +30,32 @@ final class Harness {
 
     Harness() throws Exception {}
 
-    void call(String name, String returns, String... kinds) throws Exception {
+    void call(String name, String result, int changed, String... kinds) throws Exception {
         Method method = find(name, kinds);
-        Object[] arguments = new Object[kinds.length];
-        Object value = null;
         try {
-            for (int i = 0; i < kinds.length; i++) arguments[i] = read(kinds[i], method.getGenericParameterTypes()[i]);
+            Object[] arguments = read(kinds, method);
             boolean isStatic = Modifier.isStatic(method.getModifiers());
-            value = method.invoke(isStatic ? null : instance(method.getDeclaringClass()), arguments);
+            Object value = method.invoke(isStatic ? null : instance(method.getDeclaringClass()), arguments);
+            finish(Result.of(result, changed < 0 ? value : arguments[changed]));
         } catch (InvocationTargetException thrown) {
-            System.err.print("Exception in thread \"main\" ");
-            thrown.getCause().printStackTrace();
-            exit(1);
+            report(thrown);
         }
+    }
+
+    static void report(InvocationTargetException thrown) {
+        System.err.print("Exception in thread \"main\" ");
+        thrown.getCause().printStackTrace();
+        exit(1);
+    }
+
+    static void finish(String output) throws Exception {
         try (FileOutputStream file = new FileOutputStream("result.json")) {
-            file.write(Result.of(returns, value).getBytes(StandardCharsets.UTF_8));
+            file.write(output.getBytes(StandardCharsets.UTF_8));
         }
         exit(0);
     }
 
-    private static void exit(int status) {
+    static void exit(int status) {
         System.out.flush();
         System.exit(status);
     }
@@ -67,10 +74,7 @@ final class Harness {
             for (Method method : owner.getDeclaredMethods()) {
                 if (!method.getName().equals(name)) continue;
                 named = true;
-                Type[] types = method.getGenericParameterTypes();
-                boolean fits = types.length == kinds.length;
-                for (int i = 0; fits && i < kinds.length; i++) fits = fits(kinds[i], types[i]);
-                if (fits && (found == null || Modifier.isPublic(method.getModifiers()))) found = method;
+                if (fits(kinds, method) && (found == null || Modifier.isPublic(method.getModifiers()))) found = method;
             }
             if (found != null) {
                 found.setAccessible(true);
@@ -81,6 +85,13 @@ final class Harness {
         System.err.println(named ? "The method " + name + " has other parameters" : "There is no method named " + name);
         exit(1);
         return null;
+    }
+
+    static boolean fits(String[] kinds, Executable callee) {
+        Type[] types = callee.getGenericParameterTypes();
+        boolean fits = types.length == kinds.length;
+        for (int i = 0; fits && i < kinds.length; i++) fits = fits(kinds[i], types[i]);
+        return fits;
     }
 
     private static boolean fits(String kind, Type type) {
@@ -94,6 +105,7 @@ final class Harness {
             case "long" -> raw == long.class || raw == Long.class;
             case "float" -> raw == double.class || raw == Double.class;
             case "bool" -> raw == boolean.class || raw == Boolean.class;
+            case "char" -> raw == char.class || raw == Character.class;
             case "string" -> raw == String.class;
             default -> raw.getSimpleName().equals(kind);
         };
@@ -163,10 +175,17 @@ final class Harness {
         return field;
     }
 
-    private String word() {
+    String word() {
         int start = position;
         position = input.indexOf('\n', start) + 1;
         return input.substring(start, position - 1);
+    }
+
+    Object[] read(String[] kinds, Executable callee) throws Exception {
+        Type[] types = callee.getGenericParameterTypes();
+        Object[] arguments = new Object[kinds.length];
+        for (int i = 0; i < kinds.length; i++) arguments[i] = read(kinds[i], types[i]);
+        return arguments;
     }
 
     private Object read(String kind, Type type) throws Exception {
@@ -176,6 +195,7 @@ final class Harness {
             case "long" -> Long.valueOf(word);
             case "float" -> Double.valueOf(word);
             case "bool" -> word.equals("1");
+            case "char" -> Character.valueOf((char) HexFormat.fromHexDigits(word, 1, 3));
             case "string" -> new String(HexFormat.of().parseHex(word, 1, word.length()), StandardCharsets.UTF_8);
             case "ListNode" -> readList(Integer.parseInt(word), raw(type));
             case "TreeNode" -> readTree(Integer.parseInt(word), raw(type));

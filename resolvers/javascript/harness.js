@@ -154,9 +154,33 @@ function load(path, name) {
   fail(`There is no function named ${name}, on its own or in a class Solution`);
 }
 
-exports.call = (path, name, parameterTypes, returnType) => {
-  const [solve, scope] = load(path, name);
-  const value = solve(...parameterTypes.map((type) => reader(type.split("_"), scope)()));
-  fs.writeFileSync("result.json", result(value, returnType));
+const readers = (types, scope) => types.map((type) => reader(type.split("_"), scope));
+const readAll = (each) => each.map((read) => read());
+
+function finish(lines) {
+  fs.writeFileSync("result.json", `${lines.join("\n")}\n`);
   process.exit(0);
+}
+
+exports.call = (path, name, parameterTypes, resultType, changed) => {
+  const [solve, scope] = load(path, name);
+  const values = readAll(readers(parameterTypes, scope));
+  const value = solve(...values);
+  finish([result(changed < 0 ? value : values[changed], resultType)]);
+};
+
+exports.design = (path, name, parameterTypes, methods) => {
+  const [builtIn, exported] = [globalThis[name], require(path)];
+  const scope = globalThis.judgeport ?? globalThis;
+  const Class = [scope.free, exported?.[name]].find((each) => typeof each === "function" && each !== builtIn);
+  if (!Class) fail(`The source lacks the starter's class ${name}`);
+  const made = new Class(...readAll(readers(parameterTypes, scope)));
+  const prepared = methods.map(([method, types, returns]) => [method, readers(types, scope), returns]);
+  finish(
+    many(() => {
+      const [method, each, returns] = prepared[Number(word())];
+      if (!(method in made)) fail(`The source lacks the starter's method ${method}`);
+      return result(made[method](...readAll(each)), returns);
+    }),
+  );
 };

@@ -15,6 +15,12 @@ fun readLong(): Long = readWord().toLong()
 fun readDouble(): Double = readWord().toDouble()
 fun readBoolean(): Boolean = readWord() == "1"
 fun readString(): String = String(HexFormat.of().parseHex(readWord().substring(1)))
+fun readChar(): Char = readString()[0]
+
+/** The argument that is changed in place. */
+var changed: Any? = null
+
+fun <T> watched(argument: T): T = argument.also { changed = it }
 
 inline fun <T> readMap(item: () -> T): LinkedHashMap<String, T> {
     val map = LinkedHashMap<String, T>()
@@ -86,16 +92,23 @@ private fun write(value: Any?, kinds: List<String>, entries: ((Any?) -> Any)?) {
     }
 }
 
-fun finishWith(result: Any?, kinds: List<String>, entries: ((Any?) -> Any)?) {
+fun add(result: Any?, kinds: List<String>, entries: ((Any?) -> Any)?) {
+    val start = json.length
     try {
+        json.append("{\"result\":")
         write(result, kinds, entries)
-        finish(json.insert(0, "{\"result\":").append('}').toString())
+        json.append("}\n")
     } catch (mistake: Mistake) {
-        finish(mistake.message!!)
+        json.setLength(start)
+        json.append(mistake.message).append('\n')
     }
 }
 
-fun finish(output: String) {
+fun addVoid() {
+    json.append("{}\n")
+}
+
+fun finish() {
     System.out.flush()
-    FileOutputStream("result.json").write(output.toByteArray())
+    FileOutputStream("result.json").write(json.toString().toByteArray())
 }

@@ -179,10 +179,11 @@ local function find(name)
   os.exit(1)
 end
 
-return function(name, parameter_types, return_type)
+return function(name, parameter_types, return_type, changed)
   local arguments = {}
   for i, id in ipairs(parameter_types) do arguments[i] = read(type_of(id)) end
   local value = find(name)(table.unpack(arguments, 1, #parameter_types))
+  if changed > 0 then value = arguments[changed] end
   local ok, output = pcall(function()
     return return_type == "void" and "{}" or '{"result":' .. json(type_of(return_type), value) .. "}"
   end)

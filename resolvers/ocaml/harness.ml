@@ -54,6 +54,7 @@ let long = scalar Int64.of_string Int64.to_string
 let float = scalar float_of_string show_float
 let bool = scalar (String.equal "1") string_of_bool
 let string = { read = (fun () -> from_hex (word ())); write = write_string }
+let char = { read = (fun () -> (string.read ()).[0]); write = (fun each -> write_string (String.make 1 each)) }
 let entry = scalar int_of_string_opt (Option.fold ~none:"null" ~some:string_of_int)
 
 let array item =

@@ -150,6 +150,7 @@ sub call(%signature) {
     die $@ if $@;
     my ($function, @invocant) = find(@signature{qw(name is_method)});
     my $value = $function->(@invocant, @arguments);
+    $value = $arguments[ $signature{changed} ] if $signature{changed} >= 0;
     my $output = $signature{returns} eq 'void' ? '{}' : output($value, split /_/, $signature{returns});
     local $\;
     open my $file, '>:utf8', 'result.json' or die "result.json: $!";

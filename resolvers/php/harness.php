@@ -32,6 +32,7 @@ final class Mistake extends \Exception
 final class Call
 {
     private static string $input;
+    private static int $position = 0;
     private static string $namespace;
     /** PHP frees a list by recursion, and a long one would overflow the stack. What is here is never freed. */
     private static array $kept = [];
@@ -49,18 +50,52 @@ final class Call
         });
     }
 
-    public static function run(string $name, array $parameterTypes, string $returnType): void
+    public static function run(string $name, array $parameterTypes, string $resultType, int $changed): void
     {
         $function = self::find($name);
-        strtok("start\n" . self::$input, "\n");
-        $arguments = array_map(fn ($id) => self::read(explode('_', $id)), $parameterTypes);
+        $arguments = self::readAll($parameterTypes);
         self::$kept[] = $value = $function(...$arguments);
-        try {
-            $output = $returnType === 'void' ? '{}' : '{"result":' . self::json(explode('_', $returnType), $value) . '}';
-        } catch (Mistake $mistake) {
-            $output = $mistake->getMessage();
+        file_put_contents(__DIR__ . '/result.json', self::line($resultType, $changed < 0 ? $value : $arguments[$changed]));
+    }
+
+    public static function design(string $name, array $parameterTypes, array $methods): void
+    {
+        class_exists($class = self::$namespace . $name) || self::stop("The source lacks the starter's class $name");
+        self::$kept[] = $made = new $class(...self::readAll($parameterTypes));
+        for ($lines = '', $left = self::read(['int']); $left > 0; $left--) {
+            [$method, $types, $returns] = $methods[self::read(['int'])];
+            is_callable([$made, $method]) || self::stop("The source lacks the starter's method $method");
+            $arguments = self::readAll($types);
+            $lines .= self::line($returns, $made->$method(...$arguments));
         }
-        file_put_contents(__DIR__ . '/result.json', $output);
+        file_put_contents(__DIR__ . '/result.json', $lines);
+    }
+
+    private static function stop(string $message): never
+    {
+        fwrite(STDERR, "$message\n");
+        exit(1);
+    }
+
+    private static function line(string $type, mixed $value): string
+    {
+        try {
+            return $type === 'void' ? "{}\n" : '{"result":' . self::json(explode('_', $type), $value) . "}\n";
+        } catch (Mistake $mistake) {
+            return $mistake->getMessage() . "\n";
+        }
+    }
+
+    private static function word(): string
+    {
+        $start = self::$position;
+        self::$position = strpos(self::$input, "\n", $start) + 1;
+        return substr(self::$input, $start, self::$position - $start - 1);
+    }
+
+    private static function readAll(array $types): array
+    {
+        return array_map(fn ($id) => self::read(explode('_', $id)), $types);
     }
 
     private static function find(string $name): \Closure
@@ -73,14 +108,13 @@ final class Call
         if (in_array(strtolower($function), get_defined_functions()['user'], true)) {
             return $function(...);
         }
-        fwrite(STDERR, "There is no function named $name, on its own or in a class Solution\n");
-        exit(1);
+        self::stop("There is no function named $name, on its own or in a class Solution");
     }
 
     /** A type is its kinds from the outside in, such as ['array', 'int']. */
     private static function read(array $type): mixed
     {
-        $word = strtok("\n");
+        $word = self::word();
         return match ($type[0]) {
             'int', 'long' => (int) $word,
             'float' => (float) $word,
@@ -106,7 +140,7 @@ final class Call
         $class = self::$namespace . $kind;
         $links = $kind === 'ListNode' ? [null] : [null, null]; // the student's own constructor may insist on them
         for ($nodes = []; $count > 0; $count--) {
-            $word = strtok("\n");
+            $word = self::word();
             $nodes[] = $word === 'null' ? null : new $class((int) $word, ...$links);
         }
         return self::$kept[] = $nodes;

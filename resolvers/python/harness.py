@@ -5,6 +5,8 @@ import os
 import sys
 import types
 
+RESULT = os.path.abspath("result.json")  # the student may change directory
+
 
 class ListNode:
     def __init__(self, val=0, next=None):  # noqa: A002
@@ -93,6 +95,9 @@ def wrong_type(value):
     raise MistakeError({"mistake": "type", "type": type(value).__name__})
 
 
+ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=wrong_type)
+
+
 def plain(type_id, value):
     """Lists and trees become arrays. A value of the wrong type must not pass for one of the right type."""
     kind, _, item = type_id.partition("_")
@@ -109,17 +114,14 @@ def plain(type_id, value):
 
 
 def load(name, usual_names):
+    """The student's module, and what it has under the name, unless that is from the usual names."""
     solution = sys.modules["solution"] = types.ModuleType("solution")
     with open("solution.py", "rb") as file:
         code = compile(file.read(), "solution.py", "exec")
     vars(solution).update(usual_names(code), ListNode=ListNode, TreeNode=TreeNode)
     provided = vars(solution).get(name)
     exec(code, vars(solution))
-    if hasattr(getattr(solution, "Solution", None), name):
-        return getattr(solution.Solution(), name)
-    if vars(solution).get(name) is provided:
-        sys.exit(f"There is no function named {name}, on its own or in a class Solution")
-    return getattr(solution, name)
+    return solution, None if vars(solution).get(name) is provided else getattr(solution, name)
 
 
 def report(kind, error, trace):
@@ -134,18 +136,44 @@ def report(kind, error, trace):
     sys.__excepthook__(kind, error.with_traceback(trace), trace)
 
 
-def call(name, parameter_types, return_type, usual_names):
+def start():
     sys.excepthook = report
     sys.setrecursionlimit(250_000)
-    words = iter(sys.stdin.buffer.read().split())
+    return iter(sys.stdin.buffer.read().split())
+
+
+def line_of(type_id, value):
+    try:
+        return ENCODER.encode({} if type_id == "void" else {"result": plain(type_id, value)}) + "\n"
+    except MistakeError as mistake:
+        return json.dumps(mistake.args[0]) + "\n"
+
+
+def save(lines):
+    with open(RESULT, "w", encoding="utf-8", errors="backslashreplace") as file:
+        file.writelines(lines)
+
+
+def call(name, parameter_types, result_type, changed, usual_names):
+    words = start()
     arguments = [read(type_id, words) for type_id in parameter_types]
     del words
-    path = os.path.abspath("result.json")  # the student may change directory
-    value = load(name, usual_names)(*arguments)
-    try:
-        output = {} if return_type == "void" else {"result": plain(return_type, value)}
-        text = json.dumps(output, ensure_ascii=False, separators=(",", ":"), default=wrong_type)
-    except MistakeError as mistake:
-        text = json.dumps(mistake.args[0])
-    with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
-        file.write(text)
+    solution, function = load(name, usual_names)
+    if hasattr(getattr(solution, "Solution", None), name):
+        function = getattr(solution.Solution(), name)
+    if function is None:
+        sys.exit(f"There is no function named {name}, on its own or in a class Solution")
+    value = function(*arguments)
+    save([line_of(result_type, value if changed < 0 else arguments[changed])])
+
+
+def design(name, parameter_types, methods, usual_names):
+    words, lines = start(), []
+    make = load(name, usual_names)[1] or sys.exit(f"The source lacks the starter's class {name}")
+    made = make(*[read(type_id, words) for type_id in parameter_types])
+    for _ in range(read("int", words)):
+        name, parameter_types, result_type = methods[read("int", words)]
+        if not hasattr(made, name):
+            sys.exit(f"The source lacks the starter's method {name}")
+        lines.append(line_of(result_type, getattr(made, name)(*[read(type_id, words) for type_id in parameter_types])))
+    save(lines)

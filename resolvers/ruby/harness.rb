@@ -6,19 +6,44 @@ module Harness
   CLASS = Kernel.instance_method(:class)
 
   class << self
-    def call(name, parameter_types, return_type)
-      @words = $stdin.read.split
-      path = File.expand_path("result.json") # the student may change directory
-      load_solution
-      arguments = parameter_types.map { |id| read(type_of(id)) }
+    def call(name, parameter_types, result_type, changed)
+      start
+      arguments = read_all(parameter_types)
       function = find(name)
       Kernel.abort "The parameters of #{name} do not fit the problem" unless takes?(function, arguments.size)
-      # Unlike the main thread's, a fiber's stack can be made larger than the process's.
-      value = Fiber.new(blocking: true) { function.call(*arguments) }.resume
-      File.binwrite(path, return_type == "void" ? "{}" : output(type_of(return_type), value))
+      value = deeply { function.call(*arguments) }
+      File.binwrite(@path, line(result_type, changed < 0 ? value : arguments[changed]))
+    end
+
+    def design(name, parameter_types, methods)
+      Object.send(:remove_const, name) if Object.const_defined?(name) # or the source would reopen Queue or Set
+      start
+      Kernel.abort "The source lacks the starter's class #{name}" unless Object.const_defined?(name)
+      lines = deeply do
+        made = Object.const_get(name).new(*read_all(parameter_types))
+        Array.new(read([:int])) do
+          method, types, returns = methods[read([:int])]
+          Kernel.abort "The source lacks the starter's method #{method}" unless CLASS.bind_call(made).method_defined?(method)
+          line(returns, made.__send__(method, *read_all(types)))
+        end
+      end
+      File.binwrite(@path, lines.join)
     end
 
     private
+
+    def start
+      @words = $stdin.read.split
+      @path = File.expand_path("result.json") # the student may change directory
+      load_solution
+    end
+
+    # Unlike the main thread's, a fiber's stack can be made larger than the process's.
+    def deeply(&) = Fiber.new(blocking: true, &).resume
+
+    def read_all(ids) = ids.map { |id| read(type_of(id)) }
+
+    def line(id, value) = "#{id == "void" ? "{}" : output(type_of(id), value)}\n"
 
     def load_solution
       Kernel.load "solution.rb"

@@ -107,6 +107,16 @@ impl Value for String {
     }
 }
 
+impl Value for char {
+    fn read(words: &mut Lines) -> Self {
+        String::read(words).remove(0)
+    }
+
+    fn write(&self, json: &mut String) {
+        self.to_string().write(json);
+    }
+}
+
 impl<T: Value> Value for Vec<T> {
     fn read(words: &mut Lines) -> Self {
         (0..i32::read(words)).map(|_| T::read(words)).collect()
@@ -175,7 +185,9 @@ macro_rules! nodes {
                 while let Some((node, depth, marked)) = pending.pop() {
                     let Some(node) = node else { continue };
                     if Rc::as_ptr(&node) == marked {
-                        crate::leave(r#"{"mistake":"tree_cycle"}"#);
+                        json.truncate(json.rfind('\n').map_or(0, |end| end + 1));
+                        json.push_str("{\"mistake\":\"tree_cycle\"}\n");
+                        crate::leave(json);
                     }
                     let marked = if depth.is_power_of_two() { Rc::as_ptr(&node) } else { marked };
                     let node = RefCell::borrow(&node);
@@ -228,14 +240,11 @@ fn argument<T: Value, P: Parameter<T>>(words: &mut Lines) -> P {
     P::of(T::read(words))
 }
 
-/// Exits without dropping the result, since a list drops by recursion.
-fn finish(result: Option<&dyn Value>) -> ! {
-    let mut json = String::from("{");
-    if let Some(value) = result {
-        json.push_str("\"result\":");
-        value.write(&mut json);
-    }
-    leave(&(json + "}"))
+/// The result is not dropped, since a list drops by recursion.
+fn add<T: Value>(json: &mut String, result: T) {
+    json.push_str("{\"result\":");
+    std::mem::ManuallyDrop::new(result).write(json);
+    json.push_str("}\n");
 }
 
 fn leave(json: &str) -> ! {

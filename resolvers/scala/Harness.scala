@@ -14,8 +14,17 @@ def readLong(): Long = java.lang.Long.parseLong(readWord())
 def readFloat(): Double = java.lang.Double.parseDouble(readWord())
 def readBool(): Boolean = readWord() == "1"
 def readString(): String = new String(HexFormat.of().parseHex(readWord().substring(1)))
+def readChar(): Char = readString().charAt(0)
 def readArray[T: ClassTag](item: => T): Array[T] = Array.fill(readInt())(item)
 def readMap[T](item: => T): Map[String, T] = Map.from(Iterator.fill(readInt())((readString(), item)))
+def readMutableMap[T](item: => T): collection.mutable.Map[String, T] = collection.mutable.Map.from(readMap(item))
+
+/** The argument that is changed in place. */
+var changed: Any = null
+
+def watched[T](argument: T): T =
+  changed = argument
+  argument
 
 private def quote(text: String): Unit =
   json.append('"')

@@ -23,6 +23,8 @@ enum Judgeport {
         return String(decoding: bytes, as: UTF8.self)
     }
 
+    static func readChar() -> Character { Character(readString()) }
+
     @_optimize(none)
     static func readArray<T>(_ item: @escaping () -> T) -> () -> [T] {
         { (0..<readInt()).map { _ in item() } }
@@ -35,6 +37,7 @@ enum Judgeport {
 
     static func writeInt(_ value: Int) -> String { value.description }
     static func writeBool(_ value: Bool) -> String { value.description }
+    static func writeChar(_ value: Character) -> String { writeString(String(value)) }
 
     static func writeFloat(_ value: Double) -> String {
         value.isFinite ? value.description : value.isNaN ? "NaN" : value < 0 ? "-Infinity" : "Infinity"
@@ -64,19 +67,22 @@ enum Judgeport {
         { "{\($0.map { "\(writeString($0.key)):\(item($0.value))" }.joined(separator: ","))}" }
     }
 
+    private static var lines = ""
+
     @_optimize(none)
-    static func finish(with result: String) { finish("{\"result\":\(result)}") }
+    static func add(_ result: String?) { lines += result.map { "{\"result\":\($0)}\n" } ?? "{}\n" }
 
     /// What was returned has no JSON.
     @_optimize(none)
     static func finish(mistake: String) -> Never {
-        finish("{\"mistake\":\"\(mistake)\"}")
+        lines += "{\"mistake\":\"\(mistake)\"}\n"
+        finish()
         Glibc.exit(0)
     }
 
-    static func finish(_ output: String) {
+    static func finish() {
         let file = Glibc.fopen("result.json", "w")!
-        Glibc.fputs(output, file)
+        Glibc.fputs(lines, file)
         Glibc.fclose(file)
     }
 }

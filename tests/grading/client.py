@@ -28,6 +28,16 @@ async def function(server, source, shape, *cases, language="python", path="grade
     return await post(server, path, language=language, source=source, function=shape, cases=cases, **fields)
 
 
+def life(new, *calls):
+    """A class's case. Each call is a method, its arguments and its result."""
+    made = [{"method": method, "args": args} for method, args, _ in calls]
+    return {"input": {"new": new, "calls": made}, "expected": {"result": [result for *_, result in calls]}}
+
+
+async def design(server, source, shape, *cases, language="python", path="grade/function", **fields):
+    return await post(server, path, language=language, source=source, cases=cases, **{"class": shape}, **fields)
+
+
 async def compiles_in(server, request):
     """How many tasks really ran, beside the cases, for a request that is accepted."""
     before = await metrics(server)

@@ -4,6 +4,9 @@ solutions/KEY.toml has what a language's tests need:
 
     stub, echo        replacing the pattern `stub` by `echo` in a starter makes it return its parameter `value`
     echoes            a table of other replacements, for the types that need one
+    set_cell          see the test; STUB stands for what it replaces
+    set_entry         sets the key "a" of `counts` to 7
+    stack             see test_class_languages.py
     keyword           one of the language's reserved words
     missing_function  the verdict of a source that lacks the function
     behave            see the test; it has imports of its own
@@ -22,6 +25,9 @@ from proxy.grading.harnesses import languages_with
 from tests.support.languages import in_language
 
 KEYS = languages_with("function")
+WITH_CLASSES = languages_with("function", having="classes")
+CANNOT_CHANGE = ("elixir", "haskell", "r")
+SHORT = {"cpu_ms": 2000}
 SOLUTIONS = {path.stem: tomllib.loads(path.read_text()) for path in Path(__file__).parent.glob("solutions/*.toml")}
 each_language = pytest.mark.parametrize("key", [in_language(key) for key in KEYS])
 
@@ -31,6 +37,8 @@ VALUES = {
     "long": [0, 2**53 + 1, 2**63 - 1, -(2**63)],
     "float": [0.1 + 0.2, 5.0, -1.5e-7, 1.7976931348623157e308, 5e-324, 1.2345678901234567e19],
     "bool": [True, False],
+    "char": ["a", '"', "\\", "\n", "7", "\x7f"],
+    "char[][]": [[], [[]], [["a", " "], ["0"]]],
     "string": TEXTS,
     "string[]": [[], [""], TEXTS],
     "int[][]": [[], [[]], [[7]], [[1, 2], [], [-3]]],
@@ -55,8 +63,8 @@ async def starter(server, key, signature):
     return await server.call("POST", "/api/v1/problems/starter", json={"language": key, "function": signature})
 
 
-async def grade(server, key, source, signature, cases):
-    body = {"language": key, "source": source, "function": signature, "cases": cases}
+async def grade(server, key, source, signature, cases, **fields):
+    body = {"language": key, "source": source, "function": signature, "cases": cases, **fields}
     return await server.call("POST", "/api/v1/grade/function", json=body)
 
 
@@ -64,17 +72,22 @@ def verdicts(reply):
     return [each["verdict"] for each in reply["cases"]]
 
 
-async def echo_of(server, key, signature):
-    solution = SOLUTIONS[key]
-    body = solution.get("echoes", {}).get(signature["returns"], solution["echo"])
-    source, count = re.subn(solution["stub"], lambda _: body, (await starter(server, key, signature))["source"])
+async def filled(server, key, signature, body):
+    given = (await starter(server, key, signature))["source"]
+    source, count = re.subn(SOLUTIONS[key]["stub"], lambda stub: body.replace("STUB", stub[0]), given)
     assert count == 1
     return source
 
 
+async def echo_of(server, key, signature):
+    solution = SOLUTIONS[key]
+    return await filled(server, key, signature, solution.get("echoes", {}).get(signature["returns"], solution["echo"]))
+
+
 @pytest.mark.parametrize("kind", VALUES)
-@each_language
+@pytest.mark.parametrize("key", [in_language(key) for key in KEYS if key not in WITH_CLASSES])
 async def test_a_type_goes_there_and_back(server, key, kind):
+    """Where there are classes, one of them takes every type there and back, for one compile."""
     signature = function("echoed", kind, value=kind)
     values = VALUES[kind]
     cases = [*(case(value, value=value) for value in values), case(values[0], value=values[-1])]
@@ -138,7 +151,7 @@ async def test_each_way_to_go_wrong_costs_only_its_own_case(server, key):
     in 4 first prints a line that looks like a result and a note on stderr, and in 5 exits with status 0."""
     source = "\ufeff" + SOLUTIONS[key]["behave"].replace("    ", "\t").replace("\n", "\r\n").rstrip()
     cases = [case(6, mode=mode, nums=[1, 2, 3]) for mode in (0, 1, 2, 3, 4, 5, 0)]
-    reply = await grade(server, key, source, function("behave", "int", mode="int", nums="int[]"), cases)
+    reply = await grade(server, key, source, function("behave", "int", mode="int", nums="int[]"), cases, limits=SHORT)
     assert verdicts(reply) == [
         *("accepted", "wrong_answer", "runtime_error", "time_limit", "accepted", "runtime_error", "accepted")
     ], reply
@@ -187,3 +200,28 @@ async def test_an_error_has_the_students_own_line_number(server, key):
     assert re.search(
         SOLUTIONS[key]["line_three"], (reply["compile_output"] or "") + reply["cases"][0].get("stderr", "")
     )
+
+
+@pytest.mark.parametrize("key", [in_language(key) for key in KEYS if key not in CANNOT_CHANGE])
+async def test_an_argument_is_judged_as_the_function_leaves_it(server, key):
+    """Mode 0 sets the second row's first cell, 1 does nothing, 2 runs the starter's stub, and 3 never returns."""
+    signature = function("paint", "void", mode="int", grid="char[][]", mark="char") | {"mutates": "grid"}
+    source = await filled(server, key, signature, SOLUTIONS[key]["set_cell"])
+    cases = [case([["a"], ["#", "c"]], mode=mode, grid=[["a"], ["b", "c"]], mark="#") for mode in range(4)]
+    reply = await grade(server, key, source, signature, cases, limits={"cpu_ms": 1200})
+    assert verdicts(reply) == ["accepted", "wrong_answer", "runtime_error", "time_limit"], reply
+    assert "`grid` is as it was" in reply["cases"][1]["message"]
+
+
+@pytest.mark.parametrize("key", [in_language(key) for key in KEYS if key not in CANNOT_CHANGE])
+async def test_a_map_can_be_changed_in_place(server, key):
+    signature = function("tally", "void", counts="map<string,int>") | {"mutates": "counts"}
+    source = await filled(server, key, signature, SOLUTIONS[key]["set_entry"])
+    reply = await grade(server, key, source, signature, [case({"a": 7}, counts={"a": 1})])
+    assert verdicts(reply) == ["accepted"], reply
+
+
+@pytest.mark.parametrize("key", CANNOT_CHANGE)
+async def test_a_language_whose_values_cannot_change_says_so(server, key):
+    body = {"language": key, "function": function("f", "void", x="int[]") | {"mutates": "x"}}
+    assert f"{key} cannot change" in (await server.call("POST", "/api/v1/problems/starter", 422, json=body))["error"]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contracts.errors import InputError
-from contracts.grading import Function, Parameter
+from contracts.grading import Function, Parameter, StarterRequest
 from proxy.grading.function.signatures import signature_of
 
 NAMES = st.text("aZ_", min_size=1, max_size=3) | st.text("a_1é\n;( ", max_size=3)
@@ -16,7 +16,7 @@ TYPES = st.sampled_from(["int", "void", "Map<string, long[]>"]) | st.lists(
 @given(st.builds(Function, NAMES, TYPES, st.lists(st.builds(Parameter, NAMES, TYPES), max_size=2)))
 def test_any_signature_is_refused_or_is_safe_in_source(function):
     try:
-        signature = signature_of(function)
+        signature = signature_of(StarterRequest("python", function))
     except InputError:
         return
     names = [param.name for param in signature.params]

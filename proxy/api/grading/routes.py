@@ -10,7 +10,6 @@ from msgspec.structs import astuple
 
 from contracts.grading import (
     AssertionsRequest,
-    FunctionCase,
     FunctionRequest,
     GradeReply,
     ResolverRequest,
@@ -21,7 +20,7 @@ from contracts.grading import (
 )
 from proxy.api import bodies
 from proxy.api.context import SERVICE
-from proxy.api.encoding import ENCODER, encoded
+from proxy.api.encoding import encoded
 from proxy.api.faber import BASE
 from proxy.api.grading.requests import check_raw_editors, language_of, read, session_of
 from proxy.api.replies import json_reply
@@ -29,6 +28,7 @@ from proxy.concurrency.threads import compute
 from proxy.grading.assertions import assertions
 from proxy.grading.assertions.assembly import Assembly
 from proxy.grading.function import function, function_harness, verify
+from proxy.grading.function.function_cases import skeleton_of
 from proxy.grading.function.signatures import signature_of
 from proxy.grading.resolver import resolver
 from proxy.grading.session import Session
@@ -81,12 +81,8 @@ async def verify_problem(request: web.Request) -> web.Response:
 @routes.post(f"{BASE}/problems/starter")
 async def starter(request: web.Request) -> web.Response:
     asked = await read(request, StarterRequest)
-    signature = signature_of(asked.function)
-    given = {param.name: param.type.empty() for param in signature.params}
-    expected = {} if signature.returns.kind == "void" else {"result": signature.returns.empty()}
-    skeleton = FunctionCase(input=Raw(ENCODER.encode(given)), expected=Raw(ENCODER.encode(expected)))
-    language = request.app[SERVICE].catalogue.asked_for(asked.language)
-    return json_reply(StarterReply(function_harness.starter_of(language, signature), skeleton))
+    signature, language = signature_of(asked), request.app[SERVICE].catalogue.asked_for(asked.language)
+    return json_reply(StarterReply(function_harness.starter_of(language, signature), skeleton_of(signature)))
 
 
 @routes.post(f"{BASE}/grade/resolver")

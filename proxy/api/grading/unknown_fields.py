@@ -18,6 +18,7 @@ MEANT = {
     "tests": "cases test_cases assertions",
     "returns": "type return_type",
     "params": "args arguments",
+    "mutates": "in_place inplace modifies",
     "tolerance": "epsilon eps precision",
     "cpu_ms": "time time_limit cpu_time_limit timeout",
     "memory_bytes": "memory memory_limit",
@@ -37,7 +38,7 @@ def _fields_at(kind: inspect.Type, names: list[str]) -> list[str]:
         return _fields_at(kind.types[0] if isinstance(kind, inspect.UnionType) else kind.item_type, names)
     if isinstance(kind, inspect.DictType):
         return _fields_at(kind.value_type, names)
-    fields = {field.name: field.type for field in kind.fields} if isinstance(kind, inspect.StructType) else {}
+    fields = {field.encode_name: field.type for field in kind.fields} if isinstance(kind, inspect.StructType) else {}
     if not names:
         return list(fields)
     return _fields_at(fields[names[0]], names[1:]) if names[0] in fields else []

@@ -4,7 +4,7 @@ A harness reads words from stdin, one a line, so it needs no JSON parser:
 
     int, long, float   the number, in decimal
     bool               1 or 0
-    string             s, then its UTF-8 bytes in hexadecimal
+    string, char       s, then its UTF-8 bytes in hexadecimal
     T[], ListNode      the count, then each item
     map<string,T>      the count, then each key and its value
     TreeNode           the count, then each entry in level order: an int or null
@@ -67,6 +67,10 @@ def checked(value: Any, of: Type, at: str) -> Any:
         case "float", int() | float() if type(value) is not bool and abs(value) < 2**1024 - 2**970:
             return float(value)
         case ("bool", bool()) | ("string", str()):
+            return value
+        case "char", _:
+            if not (isinstance(value, str) and len(value) == 1 and value.isascii()):
+                raise InputError(f"`{at}` must be of type char: a string of one ASCII character")
             return value
         case "array" | "ListNode", list():
             return _array(value, of.item or INT, at)

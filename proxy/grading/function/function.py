@@ -1,4 +1,4 @@
-"""Function problems: a function is called with each case's arguments, and what it returns is compared."""
+"""Function problems: a function, or an object's methods, are called with each case's arguments."""
 
 import asyncio
 from collections.abc import Iterator
@@ -9,24 +9,32 @@ from msgspec import Raw
 
 from contracts.errors import InputError
 from contracts.grading import CaseReply, Finding, FunctionProblem, ValueComparison
-from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import Task, TaskResult
+from contracts.problems import Marking
 from proxy.grading import explaining, reports
 from proxy.grading.cases import grade_cases
 from proxy.grading.feedback import Source
-from proxy.grading.function import function_cases, function_harness
+from proxy.grading.function import function_cases, function_harness, judging
 from proxy.grading.function.function_cases import Case, Strings
 from proxy.grading.function.function_harness import RESULT_FILE
-from proxy.grading.function.signatures import Signature, Type, signature_of
+from proxy.grading.function.signatures import Signature, signature_of
 from proxy.grading.reports import Given, Marked
 from proxy.grading.scoring import Scoring
 from proxy.grading.session import Session
+from proxy.grading.stdio.checker import Checker
+from proxy.grading.stdio.conventions import Texts
+from proxy.grading.stdio.sent import checking_of
 from proxy.programs.program import Program
 from proxy.programs.verdicts import failure_of
 
 ESCAPED = 3
 """How many times longer than its UTF-8 a harness may write text."""
+CHECKS_NOTHING = Finding(
+    "checks_nothing",
+    None,
+    "Nothing is returned, so any code that ends passes. To judge what a function changes, set `function.mutates`.",
+)
 
 
 class Problem(NamedTuple):
@@ -35,54 +43,71 @@ class Problem(NamedTuple):
     source: Source
     cases: list[Case]
     compare: ValueComparison
+    checker: Checker | None
     warnings: list[Finding]
 
 
-def _warnings(cases: list[Case], returns: Type, compare: ValueComparison) -> Iterator[Finding]:
+def _warnings(sent: FunctionProblem, signature: Signature, cases: list[Case]) -> Iterator[Finding]:
+    compare, parts = sent.compare or ValueComparison(), {part.kind for of in signature.results for part in of.parts()}
     for index, case in enumerate(cases):
         if isinstance(case.expected, str):
             yield Finding("expected_not_json", index, "`expected` is not JSON, so it is compared as trimmed text")
-        elif compare.tolerance is None and case.has_fraction:
+        elif compare.tolerance is None and case.has_fraction and not sent.checker:
             yield Finding("exact_float", index, "A fractional float is compared exactly. Set `compare.tolerance`.")
-    if compare.tolerance and returns.leaf != "float":
+    if compare.tolerance and "float" not in parts:
         yield Finding("ignored_field", None, "`compare.tolerance` changes nothing, as the function returns no float")
-    if compare.unordered and not any(part.kind in ("array", "ListNode") for part in returns.parts()):
+    if compare.unordered and parts.isdisjoint(("array", "ListNode")):
         yield Finding("ignored_field", None, "`compare.unordered` changes nothing, as the function returns no array")
+    if parts == {"void"}:
+        yield CHECKS_NOTHING
 
 
-async def cases_of(session: Session, sent: FunctionProblem, strings: Strings) -> list[Case]:
-    signature, size_bytes = (
-        signature_of(sent.function),
-        sum(len(case.input) + len(case.expected) for case in sent.cases),
+async def _cases(session: Session, sent: FunctionProblem, signature: Signature, strings: Strings) -> list[Case]:
+    cases = await session.compute(
+        function_cases.cases_of,
+        *(sent.cases, signature, strings, bool(sent.checker)),
+        size_bytes=sum(len(case.input) + len(case.expected) for case in sent.cases),
     )
-    cases = await session.compute(function_cases.cases_of, sent.cases, signature, strings, size_bytes=size_bytes)
     for index, case in enumerate(cases):
-        room_bytes = function_cases.room_bytes(case, signature.returns)
-        session.check_room(room_bytes, f"cases[{index}].expected", in_memory=True)
+        session.check_room(case.room_bytes, f"cases[{index}].expected", in_memory=True)
     return cases
+
+
+def _checker(session: Session, sent: FunctionProblem) -> Checker | None:
+    if not (checking := checking_of(sent.checker, session.catalogue, "checker")):
+        return None
+    if sent.compare:
+        raise InputError("Give `compare` or `checker`, not both")
+    if checking.passes > 1:
+        raise InputError("`checker.passes` is for programs on stdin and stdout")
+    return Checker(session, checking)
 
 
 async def problem_of(
     session: Session, sent: FunctionProblem, text: str, language: Language, known: dict[Strings, list[Case]]
 ) -> Problem:
     """`known` keeps the checked cases, for the next submission to the same problem."""
-    signature, compare = signature_of(sent.function), sent.compare or ValueComparison()
-    returns = signature.returns
-    in_an_array = any(part.kind == "array" for part in returns.parts())
-    if returns.leaf == "TreeNode" and compare.unordered and (compare.unordered == "deep" or not in_an_array):
-        raise InputError("`compare.unordered` has no meaning for a TreeNode")
-    program = await asyncio.to_thread(function_harness.harnessed, language, signature, text)
-    harness = function_harness.of(language)
+    signature, compare = signature_of(sent), sent.compare or ValueComparison()
+    for of in signature.results:
+        in_an_array = any(part.kind == "array" for part in of.parts())
+        if of.leaf == "TreeNode" and compare.unordered and (compare.unordered == "deep" or not in_an_array):
+            raise InputError("`compare.unordered` has no meaning for a TreeNode")
+    program, names = await asyncio.to_thread(function_harness.harnessed, language, signature, text)
+    harness, checker = function_harness.of(language), _checker(session, sent)
     is_plain = harness.strings_hold_nul and not harness.strings_ignore_form
     strings = Strings("" if is_plain else language.key, not harness.strings_hold_nul, harness.strings_ignore_form)
-    cases = known[strings] = known.get(strings) or await cases_of(session, sent, strings)
-    source = explaining.source_of(program, text, signature.name)
-    return Problem(signature, program, source, cases, compare, list(_warnings(cases, returns, compare)))
+    cases = known[strings] = known.get(strings) or await _cases(session, sent, signature, strings)
+    if harness.in_place == "same_length" and (resized := [at for at, case in enumerate(cases) if case.resizes]):
+        raise InputError(
+            f"`cases[{resized[0]}]` changes the length of an array, which {language.key} cannot do in place"
+        )
+    source = msgspec.structs.replace(explaining.source_of(program, text, signature.name), methods=names)
+    return Problem(signature, program, source, cases, compare, checker, list(_warnings(sent, signature, cases)))
 
 
-def _task(task: Task, case: Case, returns: Type) -> Task:
+def _task(task: Task, case: Case) -> Task:
     """With room for the right answer, and for any other that is within the limit."""
-    room_bytes = max(ESCAPED * task.outputs_bytes, function_cases.room_bytes(case, returns))
+    room_bytes = max(ESCAPED * task.outputs_bytes, case.room_bytes)
     limits = msgspec.structs.replace(task.limits, file_bytes=max(task.limits.file_bytes, room_bytes))
     return msgspec.structs.replace(
         task, stdin=case.stdin, limits=limits, outputs=(RESULT_FILE,), outputs_bytes=room_bytes
@@ -102,30 +127,32 @@ def given_of(sent: FunctionProblem, problem: Problem) -> list[Given]:
 
 async def grade(session: Session, sent: FunctionProblem, problem: Problem, skips: bool = True) -> Marked:
     scoring, given = scoring_of(sent, skips), given_of(sent, problem)
-    task, returns = session.task(problem.program), problem.signature.returns
-    share_bytes = session.share_bytes(len(problem.cases))
+    task, share_bytes, checker = session.task(problem.program), session.share_bytes(len(given)), problem.checker
+    rules = judging.Rules(problem.signature, None if checker else problem.compare, task.outputs_bytes, share_bytes)
+    to_author: dict[int, str] = {}
 
-    async def judge(case: Case, result: TaskResult) -> tuple[Verdict, dict[str, Any]]:
+    async def judge(case: Case, result: TaskResult) -> judging.Judged:
         if failure := failure_of(problem.program.language, result):
-            return failure, {}
+            return judging.Judged(failure, {})
         if reports.too_large(result, RESULT_FILE):
-            return function_cases.too_large()
+            return judging.TOO_LARGE
         if not (written := result.files.get(RESULT_FILE)):
-            return Verdict.RUNTIME_ERROR, {"message": "The program ended before the function returned"}
-        return await session.compute(
-            function_cases.judged,
-            *(written, case.expected, returns, problem.compare, task.outputs_bytes, share_bytes),
-            size_bytes=len(written) + len(case.expected),
-        )
+            return judging.ENDED_EARLY
+        size_bytes = len(written) + len(case.input) + len(case.expected)
+        return await session.compute(judging.judged, written, case, rules, size_bytes=size_bytes)
 
     async def judge_case(index: int) -> CaseReply:
         case = problem.cases[index]
-        result = await session.run(problem.program, _task(task, case, returns))
-        verdict, details = await judge(case, result)
-        return await explaining.case_of(session, problem.source, result, verdict, share_bytes, details)
+        result = await session.run(problem.program, _task(task, case))
+        verdict, shown, output = await judge(judging.slim(case, problem.signature), result)
+        if checker and output and isinstance(case.expected, bytes):
+            ruled = await checker.check(Texts(case.input, output, case.expected), (), Marking(scoring.worth(index)))
+            verdict, shown = ruled.verdict, shown | ruled.shown
+            to_author[index] = ruled.to_author or ""
+        return await explaining.case_of(session, problem.source, result, verdict, share_bytes, shown)
 
     graded = await grade_cases(session, problem.program, problem.source, scoring, given, judge_case)
-    return Marked(graded, scoring, given, problem.warnings)
+    return Marked(graded, scoring, given, problem.warnings, to_author)
 
 
 def _sides(case: Case) -> dict[str, Any]:

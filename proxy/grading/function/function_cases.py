@@ -1,22 +1,22 @@
-"""A function problem's cases, checked and judged. A case can hold millions of values, so the server keeps it as
-bytes, and only these functions, which can run in a child process, ever build them."""
+"""A function problem's cases, checked. A case can hold millions of values, so the server keeps it as bytes, and only
+functions that can run in a child process ever build them."""
 
 import hashlib
-import json
 import unicodedata
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Raw
 
 from contracts.errors import InputError
-from contracts.grading import FunctionCase, ValueComparison
-from contracts.jobs import Verdict
+from contracts.grading import FunctionCase
 from proxy.answers import json_values
-from proxy.grading.function import arguments, wrong_values
+from proxy.grading.function import arguments
 from proxy.grading.function.signatures import Signature, Type
 
-NOT_JSON = "`expected` is not JSON, so the answer cannot be judged"
+NOTHING_EXPECTED = b"null"
+LINE_BYTES = len('{"result":}\n')
 
 
 class Case(NamedTuple):
@@ -27,6 +27,22 @@ class Case(NamedTuple):
     stdin: bytes
     input_digest: bytes
     has_fraction: bool
+    resizes: bool
+    """Whether an array that is changed in place has to get another length."""
+    room_bytes: int
+    """The most that a right answer takes as any harness writes it: with its text escaped, or all a float's digits."""
+
+
+class Call(msgspec.Struct, forbid_unknown_fields=True):
+    method: str
+    args: dict[str, Any] = {}
+
+
+class Life(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """The input of a class's case."""
+
+    new: dict[str, Any] = {}
+    calls: list[Call]
 
 
 class Strings(NamedTuple):
@@ -45,7 +61,7 @@ def _has_like_keys(value: Any, of: Type) -> bool:
     return any(_has_like_keys(item, of.item) for item in (value.values() if of.kind == "map" else value))
 
 
-def _side(sent: Raw, at: str) -> dict[str, Any] | str:
+def _side(sent: Raw, at: str) -> dict[str, Any] | str | None:
     """Text stays text only if it is not JSON."""
     side = None
     try:
@@ -58,96 +74,115 @@ def _side(sent: Raw, at: str) -> dict[str, Any] | str:
         if isinstance(side, str):
             return side
         raise InputError(f"`{at}`: {error}") from None
-    if not isinstance(side, dict):
+    if not isinstance(side, dict | None):
         raise InputError(f"`{at}` must be a JSON object")
     return side
 
 
-def _checked(given: dict[str, Any], types: dict[str, Type], at: str, strings: Strings) -> dict[str, Any]:
-    faults = [f"lacks the key {key!r}" for key in types if key not in given]
-    faults += [f"has the unknown key {key[:64]!r}" for key in given if key not in types]
+def _value(given: Any, of: Type, at: str, strings: Strings) -> Any:
+    if of.kind == "void":
+        if given is not None:
+            raise InputError(f"`{at}` must be null, as that method returns void")
+        return None
+    value = arguments.checked(given, of, at)
+    if strings.lack_nul and rb"\u0000" in msgspec.json.encode(value).replace(rb"\\", b""):
+        raise InputError(f"`{at}` has a NUL, which a string in {strings.language} cannot hold")
+    if strings.ignore_form and _has_like_keys(value, of):
+        raise InputError(f"`{at}` has keys that differ only in Unicode form, and are one in {strings.language}")
+    return value
+
+
+def _check_keys(given: dict[str, Any], keys: list[str], at: str) -> None:
+    faults = [f"lacks the key {key!r}" for key in keys if key not in given]
+    faults += [f"has the unknown key {key[:64]!r}" for key in given if key not in keys]
     if faults:
-        raise InputError(f"`{at}` {' and '.join(faults[:4])}. Its keys must be exactly {list(types)}")
-    plain = {key: arguments.checked(given[key], kind, f"{at}.{key}") for key, kind in types.items()}
-    for key, value in plain.items():
-        if strings.lack_nul and rb"\u0000" in msgspec.json.encode(value).replace(rb"\\", b""):
-            raise InputError(f"`{at}.{key}` has a NUL, which a string in {strings.language} cannot hold")
-        if strings.ignore_form and _has_like_keys(value, types[key]):
-            raise InputError(
-                f"`{at}.{key}` has keys that differ only in Unicode form, and are one in {strings.language}"
-            )
-    return plain
+        raise InputError(f"`{at}` {' and '.join(faults[:4])}. Its keys must be exactly {keys}")
 
 
-def _case(sent: FunctionCase, signature: Signature, at: str, strings: Strings) -> Case:
-    given, expected = _side(sent.input, f"{at}.input"), _side(sent.expected, f"{at}.expected")
-    if isinstance(given, str):
-        raise InputError(f"`{at}.input` is not JSON")
-    given = _checked(given, {param.name: param.type for param in signature.params}, f"{at}.input", strings)
+def _arguments(given: dict[str, Any], of: Signature, at: str, strings: Strings) -> dict[str, Any]:
+    _check_keys(given, [param.name for param in of.params], at)
+    return {param.name: _value(given[param.name], param.type, f"{at}.{param.name}", strings) for param in of.params}
+
+
+def _life(given: dict[str, Any], signature: Signature, at: str, strings: Strings) -> Life:
+    try:
+        life = msgspec.convert(given, Life)
+    except msgspec.ValidationError as error:
+        raise InputError(f"`{at}` has `new` and `calls`, and a call has `method` and `args`: {error}") from None
+    if not life.calls:
+        raise InputError(f"`{at}.calls` is empty, so the case would check nothing")
+    methods = {method.name: method for method in signature.methods}
+    life.new = _arguments(life.new, signature, f"{at}.new", strings)
+    for index, call in enumerate(life.calls):
+        if call.method not in methods:
+            raise InputError(f"`{at}.calls[{index}].method` must be one of {list(methods)}")
+        call.args = _arguments(call.args, methods[call.method], f"{at}.calls[{index}].args", strings)
+    return life
+
+
+def _expected(
+    given: dict[str, Any], signature: Signature, results: list[Type], at: str, strings: Strings
+) -> dict[str, Any]:
+    _check_keys(given, ["result"] if signature.methods or results[0].kind != "void" else [], at)
+    if not signature.methods:
+        return {key: _value(value, results[0], f"{at}.result", strings) for key, value in given.items()}
+    if not isinstance(values := given["result"], list) or len(values) != len(results):
+        raise InputError(f"`{at}.result` must be an array with an item for each call, and null for a void one")
+    return {"result": [_value(values[index], of, f"{at}.result[{index}]", strings) for index, of in enumerate(results)]}
+
+
+def _case(sent: FunctionCase, signature: Signature, at: str, strings: Strings, has_checker: bool) -> Case:
+    given: Any = _side(sent.input, f"{at}.input")
+    expected = _side(sent.expected, f"{at}.expected")
+    if not isinstance(given, dict):
+        raise InputError(f"`{at}.input` {'must be a JSON object' if given is None else 'is not JSON'}")
+    if expected is None and not has_checker:
+        raise InputError(f"`{at}.expected` must be a JSON object, as there is no `checker`")
+    if isinstance(expected, str) and (has_checker or signature.methods):
+        raise InputError(f"`{at}.expected` is not JSON")
+    if signature.methods:
+        given = _life(given, signature, f"{at}.input", strings)
+        indexes = {method.name: index for index, method in enumerate(signature.methods)}
+        results = [signature.methods[indexes[call.method]].returns for call in given.calls]
+        calls = ((indexes[call.method], *call.args.values()) for call in given.calls)
+        values: list[Any] = [*given.new.values(), len(results), *chain.from_iterable(calls)]
+    else:
+        given = _arguments(given, signature, f"{at}.input", strings)
+        results, values = [signature.result], list(given.values())
+    resizes = False
     if isinstance(expected, dict):
-        returns = {} if signature.returns.kind == "void" else {"result": signature.returns}
-        expected = _checked(expected, returns, f"{at}.expected", strings)
-    stdin = arguments.stdin_of(given.values())  # first, as it takes the most memory to make
+        expected = _expected(expected, signature, results, f"{at}.expected", strings)
+        if signature.changed is not None and signature.result.kind == "array":
+            resizes = len(values[signature.changed]) != len(expected["result"])
+    stdin = arguments.stdin_of(values)  # first, as it takes the most memory to make
     input_digest = hashlib.sha256(msgspec.json.encode(given, order="sorted")).digest()
+    answer = expected if isinstance(expected, str) else msgspec.json.encode(expected)
+    has_float = any(of.leaf == "float" for of in signature.results)
     return Case(
         input=msgspec.json.encode(given),
-        expected=expected if isinstance(expected, str) else msgspec.json.encode(expected),
+        expected=answer,
         public=sent.public,
         stdin=stdin,
         input_digest=input_digest,
-        has_fraction=signature.returns.leaf == "float" and json_values.has_fraction(expected),
+        has_fraction=has_float and json_values.has_fraction(expected),
+        resizes=resizes,
+        room_bytes=len(answer) * (7 if has_float else 3) + LINE_BYTES * (len(results) - 1),
     )
 
 
-def cases_of(sent: list[FunctionCase], signature: Signature, strings: Strings) -> list[Case]:
-    return [_case(case, signature, f"cases[{index}]", strings) for index, case in enumerate(sent)]
+def cases_of(sent: list[FunctionCase], signature: Signature, strings: Strings, has_checker: bool) -> list[Case]:
+    return [_case(case, signature, f"cases[{index}]", strings, has_checker) for index, case in enumerate(sent)]
 
 
-def room_bytes(case: Case, returns: Type) -> int:
-    """The most that a right answer takes as any harness writes it: with its text escaped, or all a float's digits."""
-    return len(case.expected) * (7 if returns.leaf == "float" else 3)
+def skeleton_of(signature: Signature) -> FunctionCase:
+    """An empty case, for the author to fill in."""
 
+    def empty(of: Signature) -> dict[str, Any]:
+        return {param.name: param.type.empty() for param in of.params}
 
-def _accepts(output: dict[str, Any], expected: bytes, how: ValueComparison) -> bool:
-    wanted = msgspec.json.decode(expected)
-    return output.keys() == wanted.keys() and json_values.same(output.get("result"), wanted.get("result"), how)
-
-
-def judged(
-    written: bytes, expected: bytes | str, returns: Type, how: ValueComparison, limit_bytes: int, share_bytes: int
-) -> tuple[Verdict, dict[str, Any]]:
-    """The verdict, and the fields that the case shows. A value's size is that of its shortest JSON, which unlike
-    what was written is the same in every language."""
-    try:
-        output = json_values.read(written, integers_as_floats=returns.leaf == "float")
-        if not isinstance(output, dict):
-            raise ValueError("it is not an object")
-        if "mistake" not in output and output.keys() - {"result"}:
-            raise ValueError("it has other keys than `result`")
-    except ValueError as error:
-        return Verdict.WRONG_ANSWER, {"message": f"The returned value cannot be read: {error}"}
-    if "mistake" in output:
-        return Verdict.WRONG_ANSWER, {"message": wrong_values.reported(output, returns)}
-    text = msgspec.json.encode(json_values.showable(output))
-    shown: dict[str, Any] = {"output": Raw(text)} if len(text) <= share_bytes else {"truncated": True}
-    if isinstance(expected, str):
-        if json.dumps(output, ensure_ascii=False) == expected.removeprefix("\ufeff").strip():
-            return Verdict.ACCEPTED, shown
-        return Verdict.JUDGE_ERROR, shown | {"message": NOT_JSON}
-    if _accepts(output, expected, how):
-        return Verdict.ACCEPTED, shown
-    if len(text) > max(limit_bytes, 2 * len(expected)):
-        return too_large()
-    message = wrong_values.explained(output.get("result"), msgspec.json.decode(expected).get("result"), returns, how)
-    return Verdict.WRONG_ANSWER, shown | {"message": json_values.showable(message)}
-
-
-def too_large() -> tuple[Verdict, dict[str, Any]]:
-    return Verdict.OUTPUT_LIMIT, {"message": json_values.TOO_LARGE}
-
-
-def one_answer_passes(answers: list[bytes | str], how: ValueComparison) -> bool:
-    """Whether the first or the last of the expected values would pass in every case."""
-    parsed = [answer for answer in answers if isinstance(answer, bytes)]
-    constants = map(msgspec.json.decode, parsed[:1] + parsed[-1:] if len(parsed) == len(answers) else ())
-    return any(all(_accepts(constant, answer, how) for answer in parsed) for constant in constants)
+    given: object = empty(signature)
+    expected = {} if signature.result.kind == "void" else {"result": signature.result.empty()}
+    if methods := signature.methods:
+        given = Life(new=empty(signature), calls=[Call(method.name, empty(method)) for method in methods])
+        expected = {"result": [method.returns.empty() for method in methods]}
+    return FunctionCase(input=Raw(msgspec.json.encode(given)), expected=Raw(msgspec.json.encode(expected)))

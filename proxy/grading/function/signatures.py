@@ -1,17 +1,18 @@
-"""A function's signature, checked, so that its names and types are safe to put into source code."""
+"""A function's or a class's signature, checked, so that its names and types are safe to put into source code."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contracts.errors import InputError
-from contracts.grading import Function
+from contracts.grading import Design, Function, FunctionProblem, StarterRequest
 
 IDENTIFIER = re.compile(r"(?!_+$)[A-Za-z_][A-Za-z0-9_]{0,63}")
 MAX_DEPTH = 32
-EMPTY: dict[str, Any] = {"int": 0, "long": 0, "float": 0.0, "bool": False, "string": "", "void": None}
+EMPTY: dict[str, Any] = {"int": 0, "long": 0, "float": 0.0, "bool": False, "char": "a", "string": "", "void": None}
 KINDS = {kind.lower(): kind for kind in (*EMPTY, "ListNode", "TreeNode")}
 
 
@@ -40,6 +41,9 @@ class Type(Struct, frozen=True):
             yield from self.item.parts()
         yield self
 
+    def without_char(self) -> "Type":
+        return Type("string" if self.kind == "char" else self.kind, self.item and self.item.without_char())
+
     def empty(self) -> Any:
         return {} if self.kind == "map" else EMPTY.get(self.kind, [])
 
@@ -53,6 +57,19 @@ class Signature(Struct, frozen=True):
     name: str
     params: tuple[Parameter, ...]
     returns: Type
+    changed: int | None = None
+    """The index of the parameter that is changed in place."""
+    methods: "tuple[Signature, ...]" = ()
+    """If it is a class, whose constructor takes `params`."""
+
+    @property
+    def result(self) -> Type:
+        """That of the value which is judged."""
+        return self.returns if self.changed is None else self.params[self.changed].type
+
+    @property
+    def results(self) -> list[Type]:
+        return [each.result for each in self.methods or (self,)]
 
 
 def check_identifier(name: str, field: str) -> None:
@@ -79,15 +96,52 @@ def type_of(text: str, field: str) -> Type:
     return parsed
 
 
-def signature_of(function: Function) -> Signature:
-    check_identifier(function.name, "function.name")
+def _changed(function: Function, signature: Signature) -> int:
+    names = [param.name for param in signature.params]
+    if function.mutates not in names:
+        raise InputError(f"`function.mutates` must name a parameter. They are {names}")
+    if signature.returns.kind != "void":
+        raise InputError('`function.mutates` needs "returns": "void", as the changed parameter is the result')
+    if (of := signature.params[index := names.index(function.mutates)].type).kind in EMPTY:
+        hint = " For text, use char[]." if of.kind == "string" else ""
+        raise InputError(f"`function.mutates`: only an array, a map, a list or a tree can be changed in place.{hint}")
+    return index
+
+
+def _callable(function: Function, at: str) -> Signature:
+    check_identifier(function.name, f"{at}.name")
     params: dict[str, Parameter] = {}
     for index, param in enumerate(function.params):
-        field = f"function.params[{index}]"
+        field = f"{at}.params[{index}]"
         check_identifier(param.name, f"{field}.name")
         if param.name in params:
             raise InputError(f"`{field}.name`: {param.name} is the name of an earlier parameter")
         params[param.name] = Parameter(param.name, type_of(param.type, f"{field}.type"))
         if params[param.name].type.kind == "void":
             raise InputError(f"`{field}.type`: void is only for `returns`")
-    return Signature(function.name, tuple(params.values()), type_of(function.returns, "function.returns"))
+    return Signature(function.name, tuple(params.values()), type_of(function.returns, f"{at}.returns"))
+
+
+def _of_class(design: Design) -> Signature:
+    constructor, methods = _callable(Function(design.name, "void", design.params), "class"), {}
+    if not design.name[0].isupper():
+        raise InputError("`class.name` must start with a capital letter, as some languages require")
+    for index, method in enumerate(design.methods):
+        at = f"class.methods[{index}]"
+        if method.mutates:
+            raise InputError(f"`{at}.mutates`: only a function can be judged by what it changes")
+        if method.name.startswith("_") or method.name.lower() in methods:
+            raise InputError(f"`{at}.name` must start with a letter, and differ from the others by more than case")
+        methods[method.name.lower()] = _callable(method, at)
+    return replace(constructor, methods=tuple(methods.values()))
+
+
+def signature_of(sent: FunctionProblem | StarterRequest) -> Signature:
+    if sent.design and not sent.function:
+        return _of_class(sent.design)
+    if sent.design or not sent.function:
+        raise InputError("Give either `function` or `class`")
+    signature = _callable(sent.function, "function")
+    if isinstance(sent.function.mutates, str):
+        return replace(signature, changed=_changed(sent.function, signature))
+    return signature

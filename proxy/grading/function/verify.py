@@ -6,7 +6,7 @@ import msgspec
 
 from contracts.grading import Finding, FunctionRequest, GradeReply, VerifyReply
 from contracts.jobs import Verdict
-from proxy.grading.function import function, function_cases
+from proxy.grading.function import function, judging
 from proxy.grading.function.function import Problem
 from proxy.grading.session import Session
 
@@ -18,7 +18,7 @@ def _findings(problem: Problem, report: GradeReply, one_answer_passes: bool) -> 
     if report.verdict is Verdict.COMPILE_ERROR:
         yield Finding("solution_fails", None, "The solution does not compile")
     for index, case in enumerate(report.cases):
-        if case.verdict is Verdict.JUDGE_ERROR and case.message != function_cases.NOT_JSON:
+        if case.verdict is Verdict.JUDGE_ERROR and case.message != judging.NOT_JSON:
             yield Finding("judge_error", index, f"The server could not run this case: {case.message}")
         elif case.verdict not in (Verdict.ACCEPTED, Verdict.COMPILE_ERROR):
             yield Finding("solution_fails", index, f"The solution gets {case.verdict}")
@@ -41,9 +41,11 @@ async def verify(session: Session, request: FunctionRequest, problem: Problem) -
     report = (await function.grade(session, request, problem, skips=False)).report(preview=True)
     if request.stop_on_failure:
         report = msgspec.structs.replace(report, warnings=[*report.warnings, EVERY_CASE_RUNS])
-    answers = [case.expected for case in problem.cases]
+    cases = [judging.slim(case, problem.signature) for case in problem.cases]
     one_answer_passes = await session.compute(
-        function_cases.one_answer_passes, answers, problem.compare, size_bytes=sum(map(len, answers))
+        judging.one_answer_passes,
+        *(cases, problem.signature, problem.compare),
+        size_bytes=sum(len(case.input) + len(case.expected) for case in cases),
     )
     findings = list(_findings(problem, report, one_answer_passes))
     return VerifyReply(not findings, findings, report)

@@ -1,6 +1,7 @@
 """Why the value that a function returned is wrong, in plain words."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from contracts.grading import ValueComparison
@@ -21,6 +22,7 @@ KINDS = {
     dict: "a map",
 }
 QUOTED = 60
+UNCHANGED = "`{}` is as it was before the call. Change it in place: a new value, assigned or returned, is not seen."
 
 
 def reported(output: dict[str, Any], returns: Type) -> str:
@@ -72,3 +74,8 @@ def explained(got: Any, wanted: Any, returns: Type, how: ValueComparison) -> str
         return f"The function must return {returns}, but gave {KINDS[type(got)]}.{hint}"
     difference = _difference(got, wanted, how, "")
     return difference[0].upper() + difference[1:]
+
+
+def of_call(index: int, method: str, arguments: Iterable[Any], message: str) -> str:
+    message = message.replace("The function", "The method", 1) if message.startswith("The function") else message
+    return f"Call {index + 1}, {method}({', '.join(map(_quoted, arguments))}): {message}"

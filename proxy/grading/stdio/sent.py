@@ -19,7 +19,7 @@ def sources_of(language: str, source: str | None, files: Mapping[str, str], entr
     return Sources(languages=(language,), source=text, files=_files(files, "files"), entry=entry)
 
 
-def _checking(sent: Checker | None, names: Names, role: str) -> Checking | None:
+def checking_of(sent: Checker | None, names: Names, role: str) -> Checking | None:
     if not sent:
         return None
     language = names.asked_for(sent.language, f"{role}.language")
@@ -63,8 +63,8 @@ def problem_of(sent: StdioProblem, names: Names) -> Stdio[str]:
             for case in sent.cases
         ],
         compare=sent.compare,
-        checker=_checking(sent.checker, names, "checker"),
-        interactor=_checking(sent.interactor, names, "interactor"),
+        checker=checking_of(sent.checker, names, "checker"),
+        interactor=checking_of(sent.interactor, names, "interactor"),
         groups=sent.groups,
         beside={"": Beside(files={**_files(sent.files, "files")}, entry=sent.entry)},
         limits=sent.limits,

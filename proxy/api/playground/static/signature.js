@@ -2,7 +2,7 @@
 
 import { bound, element, fill } from "./dom.js";
 
-const TYPES = "int long float bool string int[] string[] int[][] map<string,int> ListNode TreeNode void".split(" ");
+const TYPES = "int long float bool char string int[] string[] int[][] map<string,int> ListNode TreeNode void".split(" ");
 
 /** Edits `signature` in place. `onRemove` gets the index of a parameter that went, and `onChange` follows any edit. */
 export function editSignature(host, signature, onRemove, onChange) {
