@@ -121,3 +121,12 @@ async def test_it_ends_as_it_does_on_piped_input(terminal, server, name, source,
     await terminal.run(name, source, "--url", server.url, *options)
     ended, shown = await terminal.end()
     assert (ended, bool(re.search(pattern, shown, re.DOTALL))) == (status, True), shown
+
+
+@pytest.mark.all
+async def test_several_files_run_live(terminal, server, tmp_path):
+    (tmp_path / "main.py").write_text("import greet\ngreet.hello(input('Name? '))")
+    await terminal.run("greet.py", "def hello(name): print(f'Hi, {name}!')", "main.py", "--url", server.url)
+    await terminal.answer("Name? ", "Zoë\r")
+    status, shown = await terminal.end()
+    assert (status, "Hi, Zoë!" in shown) == (0, True), shown

@@ -1,45 +1,31 @@
 """Code that was typed into a web form, out of the page that an export keeps it in."""
 
+import html
 import re
-from html.parser import HTMLParser
 
+TAG = re.compile(r"<(/?[A-Za-z!][^\s<>/]*+)[^<>]*+>")
+"""The platform has cleaned the page. `html.parser` takes minutes over one that it has not."""
+REFERENCE = re.compile(r"&#?\w{1,32};")
+CANVAS_INDENT = re.compile(r'(?<=<div style="width: 600px)([^>]{0,200}>)\n  ')
 BLOCKS = {"p", "div", "pre", "li", "tr", "h2", "h3", "h4", "h5", "h6"}
 NOT_TYPED = {"title", "style", "script", "h1"}
-"""Canvas heads the page with the student's name. Neither editor offers an `h1`."""
-
-
-class _Text(HTMLParser):
-    """As a browser would show it, but with the blanks that start a line."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces = ["\n"]
-        self._hidden = self._is_verbatim = False
-
-    def _edge(self, tag: str, opens: bool) -> None:
-        if tag in NOT_TYPED:
-            self._hidden = opens
-        elif tag == "pre":
-            self._is_verbatim = opens
-        if (tag == "br" and opens) or (tag in BLOCKS and not self.pieces[-1].endswith("\n")):
-            self.pieces.append("\n")
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._edge(tag, opens=True)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._edge(tag, opens=False)
-
-    def handle_data(self, data: str) -> None:
-        if not self._is_verbatim:
-            data = "" if "\n" in data and not data.strip(" \t\n") else data
-            data = data.removeprefix("\n") if self.pieces[-1].endswith("\n") else data
-        if data and not self._hidden:
-            self.pieces.append(data.replace("\xa0", " "))
+"""Canvas heads the page with the student's name."""
 
 
 def code_in(page: str) -> str:
-    parser = _Text()
-    parser.feed(re.sub(r"(<div style=\"width: 600px[^>]{0,200}>)\n  ", r"\1", page, count=1))  # Canvas's own indent
-    parser.close()
-    return "".join(parser.pieces).strip("\n") + "\n"
+    """As a browser would show it, but with the blanks that start a line."""
+    parts = ["", *TAG.split(CANVAS_INDENT.sub(r"\1", page, count=1))]
+    pieces, is_hidden, is_verbatim = ["\n"], False, False
+    for tag, text in zip(parts[::2], parts[1::2], strict=True):
+        name, opens = tag.lower().removeprefix("/"), not tag.startswith("/")
+        is_hidden = opens if name in NOT_TYPED else is_hidden
+        is_verbatim = opens if name == "pre" else is_verbatim
+        if name == "br" or (name in BLOCKS and not pieces[-1].endswith("\n")):
+            pieces.append("\n")
+        if not is_verbatim and "\n" in text and not text.strip(" \t\n"):
+            continue
+        if not is_verbatim and pieces[-1].endswith("\n"):
+            text = text.removeprefix("\n")
+        if text and not is_hidden:
+            pieces.append(REFERENCE.sub(lambda match: html.unescape(match[0]), text).replace("\xa0", " "))
+    return "".join(pieces).strip("\n") + "\n"

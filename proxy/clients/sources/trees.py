@@ -1,7 +1,6 @@
 """Folders and zips as one kind of tree. Nothing is unpacked to disk, and no link is followed."""
 
 import io
-import os
 import re
 import unicodedata
 import zipfile
@@ -81,7 +80,9 @@ def _reading(name: str) -> Iterator[None]:
 
 def plain(name: str) -> str:
     """macOS stores an accent apart from its letter."""
-    return CONTROL.sub("\ufffd", unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace")))
+    return CONTROL.sub(
+        "\ufffd", unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="replace"))
+    )
 
 
 def _member(archive: zipfile.ZipFile, name: str, entry: zipfile.ZipInfo) -> Node:

@@ -288,3 +288,8 @@ CANVAS_PAGE = """<html><head><title>Sum: Ann</title></head>\n<body>\n<h1>Sum: An
 )
 def test_online_text_keeps_its_lines_and_their_indents(page, typed):
     assert online_text.code_in(page.format(typed)) == "if a < b:\n    c()\n"
+
+
+@pytest.mark.parametrize("page", ["<a " * 300_000, "<![x" * 200_000, "&#" + "9" * 5000 + ";"], ids=len)
+def test_what_is_not_markup_stays_as_it_was_typed(page):
+    assert online_text.code_in(page) == page + "\n"
