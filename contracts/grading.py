@@ -149,6 +149,8 @@ class FunctionProblem(Problem, frozen=True, kw_only=True):
     cases: Annotated[list[FunctionCase], Meta(min_length=1, max_length=MAX_CASES)]
     compare: ValueComparison | None = None
     checker: Checker | None = None
+    batch: bool | None = None
+    """By default, only if the problem is stored."""
     groups: Groups = []
     stop_on_failure: bool = False
 

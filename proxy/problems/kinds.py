@@ -134,7 +134,7 @@ class FunctionKind(Kind):
 
     async def grade(self, session: Session, sources: Sources, language: Language, skips: bool) -> Reports:
         prepared = await function.problem_of(session, self.problem, _only_source(sources), language, self._known)
-        marked = await function.grade(session, self.problem, prepared, skips)
+        marked = await function.grade(session, self.problem, prepared, skips, is_stored=True)
         return Reports(marked.report(preview=False), marked.report(preview=True))
 
     def images(self, catalogue: Catalogue) -> list[str]:

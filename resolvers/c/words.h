@@ -65,31 +65,26 @@ static inline void judgeport_write_bytes(const char* bytes, size_t size) {
 static inline void judgeport_write_char(char value) { judgeport_write_bytes(&value, 1); }
 
 /* Whole lines that were printed before a crash are kept. */
-static inline void judgeport_start(void) { setvbuf(stdout, NULL, _IOLBF, 0); }
-
-static inline void judgeport_open_result(void) {
+static inline void judgeport_start(void) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
     judgeport_result = fopen("result.json", "w");
     if (!judgeport_result) abort();
-    judgeport_put("{");
 }
 
-static inline void judgeport_next_result(void) {
-    judgeport_put("}\n");
+static inline void judgeport_open_line(void) {
     judgeport_line_start = ftell(judgeport_result);
     judgeport_put("{");
 }
 
-static inline int judgeport_close_result(void) {
-    judgeport_put("}\n");
-    return fclose(judgeport_result) != 0;
-}
+static inline void judgeport_close_line(void) { judgeport_put("}\n"); }
+static inline int judgeport_finish(void) { return fclose(judgeport_result) != 0; }
 
 /* What was returned has no JSON, so this takes its place. No line after a mistake is read. */
 static inline void judgeport_mistake(const char* mistake, const char* type) {
     if (judgeport_line_start) fseek(judgeport_result, judgeport_line_start, SEEK_SET);
     else judgeport_result = freopen("result.json", "w", judgeport_result);
-    fprintf(judgeport_result, "{\"mistake\":\"%s\",\"type\":\"%s\"", mistake, type);
-    exit(judgeport_close_result());
+    fprintf(judgeport_result, "{\"mistake\":\"%s\",\"type\":\"%s\"}\n", mistake, type);
+    exit(judgeport_finish());
 }
 
 /* Brent's method on each path from the root: a cycle comes back to a marked node before the next is marked.

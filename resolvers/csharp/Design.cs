@@ -15,16 +15,19 @@ namespace Judgeport
                 ?? Lacks<Type>($"class {name}");
             var constructor = type.GetConstructors(Members & ~BindingFlags.Static).FirstOrDefault(each => Takes(each, parameters))
                 ?? Lacks<ConstructorInfo>("constructor");
-            var made = constructor.Invoke(BindingFlags.DoNotWrapExceptions, null, ReadAll(parameters, constructor), null);
             var (methods, lines) = (new MethodInfo[wanted.Length], new StringBuilder());
-            for (int left = Number(Word()); left > 0; left--)
+            for (int cases = Number(Word()); cases > 0; cases--)
             {
-                int at = Number(Word());
-                var method = methods[at] ??= type.GetMethods(Members)
-                    .Where(each => each.Name == wanted[at].Name && Takes(each, wanted[at].Parameters))
-                    .MinBy(each => each.IsPublic ? 0 : 1) ?? Lacks<MethodInfo>($"method {wanted[at].Name}");
-                var value = method.Invoke(made, BindingFlags.DoNotWrapExceptions, null, ReadAll(wanted[at].Parameters, method), null);
-                lines.Append(Result.Of(wanted[at].Returns, value)).Append('\n');
+                var made = constructor.Invoke(BindingFlags.DoNotWrapExceptions, null, ReadAll(parameters, constructor), null);
+                for (int left = Number(Word()); left > 0; left--)
+                {
+                    int at = Number(Word());
+                    var method = methods[at] ??= type.GetMethods(Members)
+                        .Where(each => each.Name == wanted[at].Name && Takes(each, wanted[at].Parameters))
+                        .MinBy(each => each.IsPublic ? 0 : 1) ?? Lacks<MethodInfo>($"method {wanted[at].Name}");
+                    var value = method.Invoke(made, BindingFlags.DoNotWrapExceptions, null, ReadAll(wanted[at].Parameters, method), null);
+                    lines.Append(Result.Of(wanted[at].Returns, value)).Append('\n');
+                }
             }
             Finish(lines.ToString());
         }

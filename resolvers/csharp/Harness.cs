@@ -22,10 +22,15 @@ static partial class Harness
     {
         Console.OpenStandardInput().CopyTo(input);
         var method = Find(name, parameters);
-        var arguments = ReadAll(parameters, method);
-        var solution = method.IsStatic ? null : Activator.CreateInstance(method.ReflectedType, nonPublic: true);
-        var value = method.Invoke(solution, BindingFlags.DoNotWrapExceptions, null, arguments, null);
-        Finish(Result.Of(result, changed < 0 ? value : arguments[changed]));
+        var lines = new StringBuilder();
+        for (int cases = Number(Word()); cases > 0; cases--)
+        {
+            var arguments = ReadAll(parameters, method);
+            var solution = method.IsStatic ? null : Activator.CreateInstance(method.ReflectedType, nonPublic: true);
+            var value = method.Invoke(solution, BindingFlags.DoNotWrapExceptions, null, arguments, null);
+            lines.Append(Result.Of(result, changed < 0 ? value : arguments[changed])).Append('\n');
+        }
+        Finish(lines.ToString());
     }
 
     static object[] ReadAll(string[] parameters, MethodBase callee) => callee.GetParameters()

@@ -77,12 +77,14 @@ T reporting<T>(T Function() call) {
   }
 }
 
-void finish(String output) => File('result.json').writeAsStringSync(output);
+final _lines = StringBuffer();
 
-void finishWith(Writer write, Object? result) {
+void add(Writer? write, Object? result) {
   try {
-    finish('{"result":${write(result)}}');
+    _lines.writeln(write == null ? '{}' : '{"result":${write(result)}}');
   } on Mistake catch (mistake) {
-    finish(jsonEncode(mistake.output));
+    _lines.writeln(jsonEncode(mistake.output));
   }
 }
+
+void finish() => File('result.json').writeAsStringSync('$_lines');

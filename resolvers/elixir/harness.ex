@@ -7,10 +7,17 @@ defmodule Judgeport.Harness do
   def call(name, parameter_types, return_type) do
     watched = self()
     spawn(fn -> watch_stack(watched, String.to_integer(hd(System.argv())) * 64) end)
-    {arguments, _} = Enum.map_reduce(parameter_types, File.read!("/dev/stdin"), &read(type(&1), &2))
-    check_function(name, length(arguments))
-    value = apply(Solution, name, arguments)
-    File.write!("result.json", if(return_type == "void", do: "{}", else: output(type(return_type), value)))
+    {count, input} = read([:int], File.read!("/dev/stdin"))
+    check_function(name, length(parameter_types))
+
+    {lines, _} =
+      Enum.map_reduce(1..count, input, fn _, input ->
+        {arguments, input} = Enum.map_reduce(parameter_types, input, &read(type(&1), &2))
+        value = apply(Solution, name, arguments)
+        {[if(return_type == "void", do: "{}", else: output(type(return_type), value)), ?\n], input}
+      end)
+
+    File.write!("result.json", lines)
   end
 
   defp stop(report) do

@@ -120,14 +120,17 @@ instance {-# INCOHERENT #-} (outcome ~ a) => Outcome outcome a where
 instance (outcome ~ a) => Outcome (IO outcome) a where
   perform = id
 
--- | The whole result is computed before its file exists.
-finish :: Builder -> IO ()
-finish output = evaluate (Bytes.toStrict (toLazyByteString output)) >>= Bytes.writeFile "result.json"
+-- | Every result is computed before their file exists.
+eachCase :: Reader Bytes.ByteString -> IO ()
+eachCase run = readInput >>= readArray run >>= Bytes.writeFile "result.json" . Bytes.unlines
 
-finishWith :: Builder -> IO ()
-finishWith result = handle mistake (finish ("{\"result\":" <> result <> "}"))
+line :: Builder -> IO Bytes.ByteString
+line = evaluate . Bytes.toStrict . toLazyByteString
+
+lineWith :: Builder -> IO Bytes.ByteString
+lineWith result = handle mistake (line ("{\"result\":" <> result <> "}"))
   where
-    mistake (Mistake name) = finish ("{\"mistake\":" <> writeString name <> "}")
+    mistake (Mistake name) = line ("{\"mistake\":" <> writeString name <> "}")
 
-finishVoid :: () -> IO ()
-finishVoid () = finish "{}"
+lineVoid :: () -> IO Bytes.ByteString
+lineVoid () = line "{}"

@@ -32,14 +32,19 @@ final class Harness {
 
     void call(String name, String result, int changed, String... kinds) throws Exception {
         Method method = find(name, kinds);
+        boolean isStatic = Modifier.isStatic(method.getModifiers());
+        StringBuilder lines = new StringBuilder();
         try {
-            Object[] arguments = read(kinds, method);
-            boolean isStatic = Modifier.isStatic(method.getModifiers());
-            Object value = method.invoke(isStatic ? null : instance(method.getDeclaringClass()), arguments);
-            finish(Result.of(result, changed < 0 ? value : arguments[changed]));
+            for (int cases = Integer.parseInt(word()); cases > 0; cases--) {
+                instances.clear();
+                Object[] arguments = read(kinds, method);
+                Object value = method.invoke(isStatic ? null : instance(method.getDeclaringClass()), arguments);
+                lines.append(Result.of(result, changed < 0 ? value : arguments[changed])).append('\n');
+            }
         } catch (InvocationTargetException thrown) {
             report(thrown);
         }
+        finish(lines);
     }
 
     static void report(InvocationTargetException thrown) {
@@ -48,9 +53,9 @@ final class Harness {
         exit(1);
     }
 
-    static void finish(String output) throws Exception {
+    static void finish(StringBuilder lines) throws Exception {
         try (FileOutputStream file = new FileOutputStream("result.json")) {
-            file.write(output.getBytes(StandardCharsets.UTF_8));
+            file.write(lines.toString().getBytes(StandardCharsets.UTF_8));
         }
         exit(0);
     }

@@ -164,9 +164,14 @@ function finish(lines) {
 
 exports.call = (path, name, parameterTypes, resultType, changed) => {
   const [solve, scope] = load(path, name);
-  const values = readAll(readers(parameterTypes, scope));
-  const value = solve(...values);
-  finish([result(changed < 0 ? value : values[changed], resultType)]);
+  const each = readers(parameterTypes, scope);
+  finish(
+    many(() => {
+      const values = readAll(each);
+      const value = solve(...values);
+      return result(changed < 0 ? value : values[changed], resultType);
+    }),
+  );
 };
 
 exports.design = (path, name, parameterTypes, methods) => {
@@ -174,13 +179,14 @@ exports.design = (path, name, parameterTypes, methods) => {
   const scope = globalThis.judgeport ?? globalThis;
   const Class = [scope.free, exported?.[name]].find((each) => typeof each === "function" && each !== builtIn);
   if (!Class) fail(`The source lacks the starter's class ${name}`);
-  const made = new Class(...readAll(readers(parameterTypes, scope)));
   const prepared = methods.map(([method, types, returns]) => [method, readers(types, scope), returns]);
-  finish(
-    many(() => {
+  const life = () => {
+    const made = new Class(...readAll(readers(parameterTypes, scope)));
+    return many(() => {
       const [method, each, returns] = prepared[Number(word())];
       if (!(method in made)) fail(`The source lacks the starter's method ${method}`);
       return result(made[method](...readAll(each)), returns);
-    }),
-  );
+    });
+  };
+  finish(many(life).flat());
 };

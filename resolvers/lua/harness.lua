@@ -180,13 +180,16 @@ local function find(name)
 end
 
 return function(name, parameter_types, return_type, changed)
-  local arguments = {}
-  for i, id in ipairs(parameter_types) do arguments[i] = read(type_of(id)) end
-  local value = find(name)(table.unpack(arguments, 1, #parameter_types))
-  if changed > 0 then value = arguments[changed] end
-  local ok, output = pcall(function()
-    return return_type == "void" and "{}" or '{"result":' .. json(type_of(return_type), value) .. "}"
-  end)
-  if not ok then output = output.output or error(output, 0) end
-  assert(assert(io.open("result.json", "w")):write(output)):close()
+  local solve, lines = find(name), {}
+  for case = 1, tonumber(word()) do
+    local arguments = {}
+    for i, id in ipairs(parameter_types) do arguments[i] = read(type_of(id)) end
+    local value = solve(table.unpack(arguments, 1, #parameter_types))
+    if changed > 0 then value = arguments[changed] end
+    local ok, output = pcall(function()
+      return return_type == "void" and "{}" or '{"result":' .. json(type_of(return_type), value) .. "}"
+    end)
+    lines[case] = ok and output or output.output or error(output, 0)
+  end
+  assert(assert(io.open("result.json", "w")):write(table.concat(lines, "\n"), "\n")):close()
 end

@@ -130,14 +130,18 @@ let branched make parts =
   in
   { read; write }
 
-let save write =
+let line write =
   put "{";
+  let start = Buffer.length output in
   (try write ()
    with Mistake name ->
-     Buffer.truncate output 1;
+     Buffer.truncate output start;
      Printf.bprintf output {|"mistake":"%s"|} name);
-  put "}";
-  Out_channel.with_open_bin "result.json" (fun file -> Buffer.output_buffer file output)
+  put "}\n"
 
-let finish codec value = save (fun () -> put {|"result":|}; codec.write value)
-let finish_void () = save ignore
+let add codec value = line (fun () -> put {|"result":|}; codec.write value)
+let add_void () = line ignore
+
+let each_case run =
+  for _ = 1 to int.read () do run () done;
+  Out_channel.with_open_bin "result.json" (fun file -> Buffer.output_buffer file output)

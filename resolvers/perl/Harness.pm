@@ -142,16 +142,19 @@ sub find($name, $is_method) {
 }
 
 sub call(%signature) {
-    my @arguments = map { read_value(split /_/) } $signature{parameters}->@*;
+    my @cases = map { [ map { read_value(split /_/) } $signature{parameters}->@* ] } 1 .. word;
     close STDIN;    # or every error would name its last line
     open STDIN, '<', '/dev/null' or die "/dev/null: $!";
     binmode $_, ':utf8' for *STDOUT, *STDERR;
     { package main; do './solution.pl' }
     die $@ if $@;
-    my ($function, @invocant) = find(@signature{qw(name is_method)});
-    my $value = $function->(@invocant, @arguments);
-    $value = $arguments[ $signature{changed} ] if $signature{changed} >= 0;
-    my $output = $signature{returns} eq 'void' ? '{}' : output($value, split /_/, $signature{returns});
+    my $output = '';
+    for my $arguments (@cases) {
+        my ($function, @invocant) = find(@signature{qw(name is_method)});
+        my $value = $function->(@invocant, @$arguments);
+        $value = $arguments->[ $signature{changed} ] if $signature{changed} >= 0;
+        $output .= ($signature{returns} eq 'void' ? '{}' : output($value, split /_/, $signature{returns})) . "\n";
+    }
     local $\;
     open my $file, '>:utf8', 'result.json' or die "result.json: $!";
     print $file $output;

@@ -52,21 +52,26 @@ final class Call
 
     public static function run(string $name, array $parameterTypes, string $resultType, int $changed): void
     {
-        $function = self::find($name);
-        $arguments = self::readAll($parameterTypes);
-        self::$kept[] = $value = $function(...$arguments);
-        file_put_contents(__DIR__ . '/result.json', self::line($resultType, $changed < 0 ? $value : $arguments[$changed]));
+        for ($lines = '', $cases = self::read(['int']); $cases > 0; $cases--) {
+            $function = self::find($name);
+            $arguments = self::readAll($parameterTypes);
+            self::$kept[] = $value = $function(...$arguments);
+            $lines .= self::line($resultType, $changed < 0 ? $value : $arguments[$changed]);
+        }
+        file_put_contents(__DIR__ . '/result.json', $lines);
     }
 
     public static function design(string $name, array $parameterTypes, array $methods): void
     {
         class_exists($class = self::$namespace . $name) || self::stop("The source lacks the starter's class $name");
-        self::$kept[] = $made = new $class(...self::readAll($parameterTypes));
-        for ($lines = '', $left = self::read(['int']); $left > 0; $left--) {
-            [$method, $types, $returns] = $methods[self::read(['int'])];
-            is_callable([$made, $method]) || self::stop("The source lacks the starter's method $method");
-            $arguments = self::readAll($types);
-            $lines .= self::line($returns, $made->$method(...$arguments));
+        for ($lines = '', $cases = self::read(['int']); $cases > 0; $cases--) {
+            self::$kept[] = $made = new $class(...self::readAll($parameterTypes));
+            for ($left = self::read(['int']); $left > 0; $left--) {
+                [$method, $types, $returns] = $methods[self::read(['int'])];
+                is_callable([$made, $method]) || self::stop("The source lacks the starter's method $method");
+                $arguments = self::readAll($types);
+                $lines .= self::line($returns, $made->$method(...$arguments));
+            }
         }
         file_put_contents(__DIR__ . '/result.json', $lines);
     }

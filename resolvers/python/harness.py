@@ -155,25 +155,27 @@ def save(lines):
 
 
 def call(name, parameter_types, result_type, changed, usual_names):
-    words = start()
-    arguments = [read(type_id, words) for type_id in parameter_types]
+    words, lines = start(), []
+    cases = [[read(type_id, words) for type_id in parameter_types] for _ in range(read("int", words))]
     del words
     solution, function = load(name, usual_names)
-    if hasattr(getattr(solution, "Solution", None), name):
-        function = getattr(solution.Solution(), name)
-    if function is None:
+    is_method = hasattr(getattr(solution, "Solution", None), name)
+    if function is None and not is_method:
         sys.exit(f"There is no function named {name}, on its own or in a class Solution")
-    value = function(*arguments)
-    save([line_of(result_type, value if changed < 0 else arguments[changed])])
+    for arguments in cases:
+        value = (getattr(solution.Solution(), name) if is_method else function)(*arguments)
+        lines.append(line_of(result_type, value if changed < 0 else arguments[changed]))
+    save(lines)
 
 
 def design(name, parameter_types, methods, usual_names):
     words, lines = start(), []
     make = load(name, usual_names)[1] or sys.exit(f"The source lacks the starter's class {name}")
-    made = make(*[read(type_id, words) for type_id in parameter_types])
     for _ in range(read("int", words)):
-        name, parameter_types, result_type = methods[read("int", words)]
-        if not hasattr(made, name):
-            sys.exit(f"The source lacks the starter's method {name}")
-        lines.append(line_of(result_type, getattr(made, name)(*[read(type_id, words) for type_id in parameter_types])))
+        made = make(*[read(type_id, words) for type_id in parameter_types])
+        for _ in range(read("int", words)):
+            name, type_ids, result_type = methods[read("int", words)]
+            if not hasattr(made, name):
+                sys.exit(f"The source lacks the starter's method {name}")
+            lines.append(line_of(result_type, getattr(made, name)(*[read(type_id, words) for type_id in type_ids])))
     save(lines)

@@ -192,20 +192,24 @@ check_parameters <- function(name, count) {
 
 run <- function(name, parameter_types, return_type) {
   options(expressions = 500000)
-  .arguments <- lapply(strsplit(as.character(parameter_types), "_"), read_value)
+  types <- strsplit(as.character(parameter_types), "_")
+  .cases <- lapply(seq_len(read_value("int")), \(case) lapply(types, read_value))
   close(input)
   path <- file.path(getwd(), "result.json") # the student may change directory
   list2env(list(ListNode = ListNode, TreeNode = TreeNode), globalenv())
-  value <- withCallingHandlers(error = report, {
+  withCallingHandlers(error = report, {
     source("solution.r", keep.source = TRUE)
-    check_parameters(name, length(.arguments))
+    check_parameters(name, length(types))
+  })
+  lines <- vapply(.cases, FUN.VALUE = "", \(.arguments) {
     # By name and by reference, or a warning would quote the whole function and its arguments.
     caller <- list2env(structure(list(find(name)), names = name), parent = environment())
-    eval(as.call(c(as.name(name), lapply(seq_along(.arguments), \(i) bquote(.arguments[[.(i)]])))), caller)
+    call <- as.call(c(as.name(name), lapply(seq_along(.arguments), \(i) bquote(.arguments[[.(i)]]))))
+    value <- withCallingHandlers(eval(call, caller), error = report)
+    tryCatch(
+      if (return_type == "void") "{}" else paste0('{"result":', json(strsplit(return_type, "_")[[1]], value), "}"),
+      mistake = conditionMessage
+    )
   })
-  output <- tryCatch(
-    if (return_type == "void") "{}" else c('{"result":', json(strsplit(return_type, "_")[[1]], value), "}"),
-    mistake = conditionMessage
-  )
-  writeLines(output, path, useBytes = TRUE)
+  writeLines(lines, path, useBytes = TRUE)
 }

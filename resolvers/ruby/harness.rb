@@ -8,18 +8,20 @@ module Harness
   class << self
     def call(name, parameter_types, result_type, changed)
       start
-      arguments = read_all(parameter_types)
-      function = find(name)
-      Kernel.abort "The parameters of #{name} do not fit the problem" unless takes?(function, arguments.size)
-      value = deeply { function.call(*arguments) }
-      File.binwrite(@path, line(result_type, changed < 0 ? value : arguments[changed]))
+      each_case do
+        arguments = read_all(parameter_types)
+        function = find(name)
+        Kernel.abort "The parameters of #{name} do not fit the problem" unless takes?(function, arguments.size)
+        value = function.call(*arguments)
+        line(result_type, changed < 0 ? value : arguments[changed])
+      end
     end
 
     def design(name, parameter_types, methods)
       Object.send(:remove_const, name) if Object.const_defined?(name) # or the source would reopen Queue or Set
       start
       Kernel.abort "The source lacks the starter's class #{name}" unless Object.const_defined?(name)
-      lines = deeply do
+      each_case do
         made = Object.const_get(name).new(*read_all(parameter_types))
         Array.new(read([:int])) do
           method, types, returns = methods[read([:int])]
@@ -27,7 +29,6 @@ module Harness
           line(returns, made.__send__(method, *read_all(types)))
         end
       end
-      File.binwrite(@path, lines.join)
     end
 
     private
@@ -39,7 +40,7 @@ module Harness
     end
 
     # Unlike the main thread's, a fiber's stack can be made larger than the process's.
-    def deeply(&) = Fiber.new(blocking: true, &).resume
+    def each_case(&lines) = File.binwrite(@path, Fiber.new(blocking: true) { Array.new(read([:int]), &lines) }.resume.join)
 
     def read_all(ids) = ids.map { |id| read(type_of(id)) }
 

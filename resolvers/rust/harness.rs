@@ -254,5 +254,10 @@ fn leave(json: &str) -> ! {
 }
 
 fn main() {
-    solution::judgeport_call(&mut io::read_to_string(io::stdin()).unwrap().lines())
+    let (input, mut json) = (io::read_to_string(io::stdin()).unwrap(), String::new());
+    let mut words = input.lines();
+    for _ in 0..i32::read(&mut words) {
+        solution::judgeport_call(&mut words, &mut json);
+    }
+    leave(&json)
 }

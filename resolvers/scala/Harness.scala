@@ -81,12 +81,19 @@ private def write(value: Any, kinds: List[String], entries: Any => Any): Unit = 
   case items: IterableOnce[?] if kinds.head == "array" => join('[', items.iterator, ']')(write(_, kinds.tail, entries))
   case _ => wrongType(value)
 
-def finishWith(result: Any, kinds: List[String], entries: Any => Any): Unit =
+def add(result: Any, kinds: List[String], entries: Any => Any): Unit =
+  val start = json.length
   try
+    json.append("{\"result\":")
     write(result, kinds, entries)
-    finish(json.insert(0, "{\"result\":").append('}').toString)
-  catch case mistake: Mistake => finish(mistake.getMessage)
+    json.append("}\n")
+  catch
+    case mistake: Mistake =>
+      json.setLength(start)
+      json.append(mistake.getMessage).append('\n')
 
-def finish(output: String): Unit =
+def addVoid(): Unit = json.append("{}\n")
+
+def finish(): Unit =
   System.out.flush()
-  new FileOutputStream("result.json").write(output.getBytes)
+  new FileOutputStream("result.json").write(json.toString.getBytes)

@@ -19,7 +19,7 @@ from scripts.benchmarks.go_judge import GoJudge
 from scripts.benchmarks.sections import Sections
 from tests.support.server import Server
 
-USUAL = ("execute", "judge0", "grading", "exchanges", "resolver", "echo")
+USUAL = ("execute", "judge0", "grading", "batches", "exchanges", "resolver", "echo")
 
 
 async def measure(names: tuple[str, ...], peer_url: str | None) -> None:

@@ -53,10 +53,10 @@ class Sections:
             expect(max(states) <= 3 or states, True)
             tokens = [token for token, state in zip(tokens, states, strict=True) if state < 3]
 
-    async def _grade(self, language: str, arguments: list[list[int]]) -> None:
+    async def _grade(self, language: str, arguments: list[list[int]], source: str = "", **fields: Any) -> None:
         cases = [{"input": {"nums": nums}, "expected": {"result": sum(nums)}, "public": False} for nums in arguments]
-        body = {"language": language, "source": fresh(TOTALS[language]), "function": TOTAL, "cases": cases}
-        reply = await self._server.call("POST", "/api/v1/grade/function", json=body)
+        body = {"language": language, "source": source or fresh(TOTALS[language]), "function": TOTAL, "cases": cases}
+        reply = await self._server.call("POST", "/api/v1/grade/function", json=body | fields)
         expect(reply["verdict"] == "accepted" or reply, True)
 
     async def _plain_compile(self) -> Samples:
@@ -127,6 +127,14 @@ class Sections:
             sizes = {f"n{size}": timed(partial(self._grade, language, [list(range(size))])) for size in (10**5, 10**6)}
             took = await medians(1, **sizes)
             report(f"A million integers, {language}", took["n1000000"], "a tenth as many", took["n100000"], 11)
+
+    async def batches(self) -> None:
+        """With the compile cached, which would otherwise hide the cases' time."""
+        for language, source in TOTALS.items():
+            cases = {f"n{count}": [[number, 1] for number in range(count)] for count in (10, 1000)}
+            grade = partial(self._grade, language, source=source, batch=True)
+            took = await medians(5, **{name: timed(partial(grade, each)) for name, each in cases.items()})
+            report(f"1,000 cases in a batch, {language}", took["n1000"], "10 cases", took["n10"], 3)
 
     async def exchanges(self) -> None:
         """A case with a single exchange has the same request, sandboxes and starts, so it is shown too."""

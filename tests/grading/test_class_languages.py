@@ -47,6 +47,10 @@ async def test_each_way_to_go_wrong_costs_only_its_own_case(server, key):
     reply = await design(server, source, STACK, *cases, language=key, limits={"cpu_ms": 1200})
     assert verdicts(reply) == ["accepted", "wrong_answer", "runtime_error", "time_limit", "runtime_error"], reply
     assert reply["cases"][1]["message"] == "Call 3, count(1): Expected 3, got 4"
+    private = [cases[at] | {"public": False} for at in (0, 1, 0)]
+    reply = await design(server, source, STACK, *private, language=key, batch=True, preview=True)
+    assert verdicts(reply) == ["accepted", "wrong_answer", "accepted"], reply
+    assert ["stdout" in each for each in reply["cases"]] == [False, True, False]
 
 
 async def test_a_missing_method_is_named(server, key):

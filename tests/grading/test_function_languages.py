@@ -161,6 +161,23 @@ async def test_each_way_to_go_wrong_costs_only_its_own_case(server, key):
 
 
 @each_language
+async def test_private_cases_share_a_process_and_get_the_verdicts_that_they_get_alone(server, key):
+    """A case that ran alone has its own stdout."""
+    source = "\ufeff" + SOLUTIONS[key]["behave"].replace("    ", "\t").replace("\n", "\r\n").rstrip()
+    signature = function("behave", "int", mode="int", nums="int[]")
+    modes = {"clean": (0, 1, 0, 4), "exits": (5, 0)}
+    cases = [
+        case(at + 1, mode=mode, nums=[at, 1]) | {"public": False, "group": name}
+        for name in modes
+        for at, mode in enumerate(modes[name])
+    ]
+    groups = [{"name": name, "points": 1, "score": "sum"} for name in modes]
+    reply = await grade(server, key, source, signature, cases, groups=groups, batch=True, preview=True)
+    assert verdicts(reply) == ["accepted", "wrong_answer", "accepted", "accepted", "runtime_error", "accepted"], reply
+    assert ["stdout" in each for each in reply["cases"][:5]] == [False, True, False, False, True]
+
+
+@each_language
 async def test_floats_are_compared_exactly_but_a_whole_one_equals_its_integer(server, key):
     cases = [case(0.3, a=0.1, b=0.2), case(0.1 + 0.2, a=0.1, b=0.2), case(5, a=2, b=3.0), case(0, a=1e308, b=1e308)]
     reply = await grade(server, key, SOLUTIONS[key]["add"], function("add", "float", a="float", b="float"), cases)

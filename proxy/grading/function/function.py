@@ -9,6 +9,7 @@ from msgspec import Raw
 
 from contracts.errors import InputError
 from contracts.grading import CaseReply, Finding, FunctionProblem, ValueComparison
+from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.plan import Task, TaskResult
 from contracts.problems import Marking
@@ -16,6 +17,7 @@ from proxy.grading import explaining, reports
 from proxy.grading.cases import grade_cases
 from proxy.grading.feedback import Source
 from proxy.grading.function import function_cases, function_harness, judging
+from proxy.grading.function.batches import Batches, Early
 from proxy.grading.function.function_cases import Case, Strings
 from proxy.grading.function.function_harness import RESULT_FILE
 from proxy.grading.function.signatures import Signature, signature_of
@@ -58,6 +60,8 @@ def _warnings(sent: FunctionProblem, signature: Signature, cases: list[Case]) ->
         yield Finding("ignored_field", None, "`compare.tolerance` changes nothing, as the function returns no float")
     if compare.unordered and parts.isdisjoint(("array", "ListNode")):
         yield Finding("ignored_field", None, "`compare.unordered` changes nothing, as the function returns no array")
+    if sent.batch and sum(not case.public for case in cases) < 2:
+        yield Finding("ignored_field", None, "`batch` changes nothing, as it is for two private cases or more")
     if parts == {"void"}:
         yield CHECKS_NOTHING
 
@@ -105,13 +109,12 @@ async def problem_of(
     return Problem(signature, program, source, cases, compare, checker, list(_warnings(sent, signature, cases)))
 
 
-def _task(task: Task, case: Case) -> Task:
-    """With room for the right answer, and for any other that is within the limit."""
-    room_bytes = max(ESCAPED * task.outputs_bytes, case.room_bytes)
+def _task(task: Task, cases: list[Case]) -> Task:
+    """With room for the right answers, and for any other that is within the limit."""
+    room_bytes = max(ESCAPED * task.outputs_bytes, sum(case.room_bytes for case in cases))
     limits = msgspec.structs.replace(task.limits, file_bytes=max(task.limits.file_bytes, room_bytes))
-    return msgspec.structs.replace(
-        task, stdin=case.stdin, limits=limits, outputs=(RESULT_FILE,), outputs_bytes=room_bytes
-    )
+    stdin = b"".join((b"%d\n" % len(cases), *(case.stdin for case in cases)))
+    return msgspec.structs.replace(task, stdin=stdin, limits=limits, outputs=(RESULT_FILE,), outputs_bytes=room_bytes)
 
 
 def scoring_of(sent: FunctionProblem, skips: bool = True) -> Scoring:
@@ -125,34 +128,71 @@ def given_of(sent: FunctionProblem, problem: Problem) -> list[Given]:
     ]
 
 
-async def grade(session: Session, sent: FunctionProblem, problem: Problem, skips: bool = True) -> Marked:
-    scoring, given = scoring_of(sent, skips), given_of(sent, problem)
-    task, share_bytes, checker = session.task(problem.program), session.share_bytes(len(given)), problem.checker
-    rules = judging.Rules(problem.signature, None if checker else problem.compare, task.outputs_bytes, share_bytes)
-    to_author: dict[int, str] = {}
+class _Grading:
+    """Of one submission."""
 
-    async def judge(case: Case, result: TaskResult) -> judging.Judged:
-        if failure := failure_of(problem.program.language, result):
+    def __init__(self, session: Session, problem: Problem, scoring: Scoring) -> None:
+        self._session, self._problem, self._scoring = session, problem, scoring
+        self._task = session.task(problem.program)
+        compare, share_bytes = None if problem.checker else problem.compare, session.share_bytes(len(problem.cases))
+        self._rules = judging.Rules(problem.signature, compare, self._task.outputs_bytes, share_bytes)
+        self.to_author: dict[int, str] = {}
+
+    def _without_answer(self, result: TaskResult) -> judging.Judged | None:
+        if failure := failure_of(self._problem.program.language, result):
             return judging.Judged(failure, {})
         if reports.too_large(result, RESULT_FILE):
             return judging.TOO_LARGE
-        if not (written := result.files.get(RESULT_FILE)):
-            return judging.ENDED_EARLY
-        size_bytes = len(written) + len(case.input) + len(case.expected)
-        return await session.compute(judging.judged, written, case, rules, size_bytes=size_bytes)
+        return None if result.files.get(RESULT_FILE) else judging.ENDED_EARLY
+
+    async def _checked(self, index: int, judged: judging.Judged) -> judging.Judged:
+        checker, case = self._problem.checker, self._problem.cases[index]
+        if not (checker and judged.for_checker and isinstance(case.expected, bytes)):
+            return judged
+        texts = Texts(case.input, judged.for_checker, case.expected)
+        ruled = await checker.check(texts, (), Marking(self._scoring.worth(index)))
+        self.to_author[index] = ruled.to_author or ""
+        return judging.Judged(ruled.verdict, judged.shown | ruled.shown)
+
+    async def together(self, cases: list[Case]) -> list[Early]:
+        """Under the limits of one case. So if the process ends cleanly, each kept to them."""
+        result = await self._session.run(self._problem.program, _task(self._task, cases))
+        if self._without_answer(result):
+            return []
+        written, cases = result.files[RESULT_FILE], [judging.slim(case, self._problem.signature) for case in cases]
+        size_bytes = len(written) + sum(len(case.input) + len(case.expected) for case in cases)
+        each = await self._session.compute(judging.each_judged, written, cases, self._rules, size_bytes=size_bytes)
+        cpu_ms = round(result.stats.cpu_us / 1000 / len(cases))
+        return [Early(judged, cpu_ms, result.stats.memory_peak_bytes) for judged in each]
+
+    async def case(self, index: int, early: Early | None) -> CaseReply:
+        session, problem = self._session, self._problem
+        if early:
+            verdict, shown, _ = await self._checked(index, early.judged)
+            if verdict is Verdict.ACCEPTED:
+                return CaseReply(verdict=verdict, cpu_ms=early.cpu_ms, memory_bytes=early.memory_bytes, **shown)
+            self.to_author.pop(index, None)
+        result = await session.run(problem.program, _task(self._task, [problem.cases[index]]))
+        if not (judged := self._without_answer(result)):
+            written, case = result.files[RESULT_FILE], judging.slim(problem.cases[index], problem.signature)
+            size_bytes = len(written) + len(case.input) + len(case.expected)
+            judged = await session.compute(judging.judged, written, case, self._rules, size_bytes=size_bytes)
+        verdict, shown, _ = await self._checked(index, judged)
+        return await explaining.case_of(session, problem.source, result, verdict, self._rules.share_bytes, shown)
+
+
+async def grade(
+    session: Session, sent: FunctionProblem, problem: Problem, skips: bool = True, is_stored: bool = False
+) -> Marked:
+    scoring, given = scoring_of(sent, skips), given_of(sent, problem)
+    grading, batched = _Grading(session, problem, scoring), is_stored if sent.batch is None else sent.batch
+    batches = Batches(problem.cases if batched else (), [case.group or None for case in sent.cases], grading.together)
 
     async def judge_case(index: int) -> CaseReply:
-        case = problem.cases[index]
-        result = await session.run(problem.program, _task(task, case))
-        verdict, shown, output = await judge(judging.slim(case, problem.signature), result)
-        if checker and output and isinstance(case.expected, bytes):
-            ruled = await checker.check(Texts(case.input, output, case.expected), (), Marking(scoring.worth(index)))
-            verdict, shown = ruled.verdict, shown | ruled.shown
-            to_author[index] = ruled.to_author or ""
-        return await explaining.case_of(session, problem.source, result, verdict, share_bytes, shown)
+        return await grading.case(index, await batches.early(index))
 
     graded = await grade_cases(session, problem.program, problem.source, scoring, given, judge_case)
-    return Marked(graded, scoring, given, problem.warnings, to_author)
+    return Marked(graded, scoring, given, problem.warnings, grading.to_author)
 
 
 def _sides(case: Case) -> dict[str, Any]:

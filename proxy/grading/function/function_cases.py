@@ -25,6 +25,7 @@ class Case(NamedTuple):
     expected: bytes | str
     public: bool
     stdin: bytes
+    call_count: int
     input_digest: bytes
     has_fraction: bool
     resizes: bool
@@ -163,6 +164,7 @@ def _case(sent: FunctionCase, signature: Signature, at: str, strings: Strings, h
         expected=answer,
         public=sent.public,
         stdin=stdin,
+        call_count=len(results),
         input_digest=input_digest,
         has_fraction=has_float and json_values.has_fraction(expected),
         resizes=resizes,

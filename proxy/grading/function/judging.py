@@ -1,7 +1,9 @@
 """What a harness wrote, judged. A function is called once, and an object as often as its case says."""
 
+import io
 import json
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -123,6 +125,12 @@ def judged(written: bytes, case: Case, rules: Rules) -> Judged:
     if signature.methods:
         message = wrong_values.of_call(index, calls[index].to.name, calls[index].args.values(), message)
     return Judged(Verdict.WRONG_ANSWER, shown | {"message": json_values.showable(message)})
+
+
+def each_judged(written: bytes, cases: list[Case], rules: Rules) -> list[Judged]:
+    """For cases that ran in one process, where each call has a line."""
+    lines = io.BytesIO(written)
+    return [judged(b"".join(islice(lines, case.call_count)), case, rules) for case in cases]
 
 
 def one_answer_passes(cases: Iterable[Case], signature: Signature, how: ValueComparison) -> bool:
