@@ -46,13 +46,24 @@ def _cases(cases: Sequence[CaseReply], count: int) -> list[dict[str, Any]]:
     ]
 
 
+def _cause(case: CaseReply) -> str:
+    """The cases of resolvers and assertions may have no message."""
+    if case.message or (case.stderr and case.verdict is not Verdict.WRONG_ANSWER):
+        return (case.message or "").strip() or (case.stderr or "").strip().rpartition("\n")[2]
+    got = case.output if case.actual is UNSET else case.actual
+    if case.verdict is not Verdict.WRONG_ANSWER or got is UNSET or case.expected is UNSET:
+        return case.verdict
+    wanted, given = (msgspec.json.encode(each)[:100].decode(errors="ignore") for each in (case.expected, got))
+    return f"Expected {wanted}, got {given}"
+
+
 def message_of(report: GradeReply) -> str | None:
     """Of the failure that gave the report its verdict."""
     for number, case in enumerate(report.cases, 1):
         if case.verdict is report.verdict is not Verdict.ACCEPTED:
             if case.verdict is Verdict.COMPILE_ERROR:
                 return (case.message or "It does not compile")[:MESSAGE_LENGTH]
-            return f"Case {case.name or number}: {(case.message or case.verdict).strip()}"[:MESSAGE_LENGTH]
+            return f"Case {case.name or number}: {_cause(case)}"[:MESSAGE_LENGTH]
     return None
 
 

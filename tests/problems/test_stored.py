@@ -51,6 +51,8 @@ async def test_every_kind_is_stored_graded_and_verified(server, problem, score):
     assert (await made.grade(right))["score"] == 1
     reply = await made.grade(wrong)
     assert (reply["verdict"], reply["score"], verdicts(reply)) == ("wrong_answer", score, ["accepted", "wrong_answer"])
+    message = (await made.as_author("GET", f"/submissions/{reply['id']}", preview="true"))["message"]
+    assert message.replace('"', "").endswith("Expected -2, got 2")
     assert [each["ok"] for each in (await made.as_author("POST", "/verify"))["solutions"]] == [True, False]
     assert "takes a `source`" in (await made.grade(None, 422, files={"a.py": right}))["error"]
 
