@@ -24,6 +24,7 @@ from contracts.grading import (
     User,
 )
 from contracts.jobs import Verdict
+from contracts.unit_tests import UnitTestsProblem
 
 Title = Annotated[str, Meta(max_length=500)]
 Languages = str | int | Annotated[list[str | int], Meta(min_length=1, max_length=200)] | None
@@ -31,7 +32,7 @@ State = Literal["queued", "running", "done"]
 
 
 class Work(Sent, frozen=True, kw_only=True):
-    """A program for a problem. `learner` is for assertions, and `files` and `entry` are for stdio."""
+    """A program for a problem. `learner` is for assertions, `files` for stdio and unit tests, and `entry` for stdio."""
 
     language: str | int
     source: Source | None = None
@@ -85,7 +86,15 @@ class AssertionsUpload(AssertionsProblem, frozen=True, kw_only=True):
     solutions: Solutions = []
 
 
-Upload = StdioUpload | FunctionUpload | ResolverUpload | AssertionsUpload
+class UnitTestsUpload(UnitTestsProblem, frozen=True, kw_only=True):
+    kind: Literal["tests"]
+    title: Title = ""
+    statement: Source = ""
+    language: Languages = None
+    solutions: Solutions = []
+
+
+Upload = StdioUpload | FunctionUpload | ResolverUpload | AssertionsUpload | UnitTestsUpload
 
 
 class UploadReply(Struct, frozen=True, kw_only=True):
@@ -123,6 +132,9 @@ class ProblemReply(ProblemSummary, frozen=True, kw_only=True):
     function: Function | UnsetType = UNSET
     design: Design | UnsetType = field(default=UNSET, name="class")
     func_name: str | UnsetType = UNSET
+    framework: str | UnsetType = UNSET
+    tests: dict[str, str] | UnsetType = UNSET
+    """The files of the unit tests that are not hidden."""
     solutions: list[str] | UnsetType = UNSET
     """Their names, for an author alone."""
 

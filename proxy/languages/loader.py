@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+import resolvers
 from contracts.errors import SetupError
 from contracts.images import Recipe
 from contracts.languages import Language
@@ -80,8 +81,10 @@ def _builds_on_core(toolchains: Toolchains, language: Language) -> bool:
 
 
 def _recipe(path: Path) -> Recipe:
-    """With the files of the folder that has its name."""
-    recipe, beside = _recipe_of(read_toml(path), path), sorted(filter(Path.is_file, path.with_suffix("").glob("*")))
+    """With the files of the folder that has its name, and those of resolvers/ that it lists as `adapters`."""
+    fields, beside = read_toml(path), sorted(filter(Path.is_file, path.with_suffix("").glob("*")))
+    beside += [Path(resolvers.__file__).parent / name for name in fields.pop("adapters", ())]
+    recipe = _recipe_of(fields, path)
     files = {f"/opt/judgeport/{file.name}": file.read_text(encoding="utf-8") for file in beside}
     return msgspec.structs.replace(recipe, files=recipe.files | files)
 

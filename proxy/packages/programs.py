@@ -26,6 +26,7 @@ BY_SUFFIX = {
     **dict.fromkeys((".py", ".py3"), PYTHON),
     **dict.fromkeys((".pl", ".pm"), ("perl",)),
     ".c": ("c",),
+    ".java": ("java",),
     ".cl": ("lisp",),
     ".cs": ("csharp", "csharp-mono"),
     ".dpr": ("pascal",),

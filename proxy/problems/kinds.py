@@ -24,6 +24,7 @@ from contracts.grading import (
 from contracts.jobs import Verdict
 from contracts.languages import Language
 from contracts.problems import Content, Sources, Stdio
+from contracts.unit_tests import UnitTestsProblem
 from proxy.grading import harnesses
 from proxy.grading.assertions import assertions
 from proxy.grading.assertions.assembly import Assembly
@@ -36,9 +37,11 @@ from proxy.grading.session import Session
 from proxy.grading.stdio import stdio
 from proxy.grading.stdio.checker import Checker
 from proxy.grading.stdio.interactor import Interactor
+from proxy.grading.unit_tests import frameworks, marking, unit_tests, workspace
 from proxy.languages.catalogue import Catalogue
 
 FORGEABLE = Finding("forgeable", None, "A submission can read this problem's tests and forge its result")
+SHARES_A_PROCESS = Finding("forgeable", None, "A submission runs in its tests' process, and can forge their verdicts")
 
 
 class Checked(NamedTuple):
@@ -198,6 +201,35 @@ class AssertionsKind(Kind):
         return Reports(report, report)
 
 
+class UnitTestsKind(Kind):
+    def __init__(self, problem: UnitTestsProblem) -> None:
+        self.problem: UnitTestsProblem = problem
+
+    async def check(self, session: Session, languages: Sequence[Language], share_bytes: int) -> Checked:
+        problem = self.problem
+        for language in languages:
+            frameworks.check_language(problem.framework, language)
+        prepared = await unit_tests.prepare(session, problem)
+        return Checked(
+            [Given(case.public, {"name": case.name}) for case in prepared.cases()],
+            [*prepared.warnings, SHARES_A_PROCESS],
+            problem.groups,
+            {"framework": problem.framework, "tests": problem.tests},
+            [prepared.framework.language.key],
+        )
+
+    def accept(self, sources: Sources, language: Language) -> None:
+        frameworks.check_language(self.problem.framework, language)
+        workspace.check(sources)
+
+    async def grade(self, session: Session, sources: Sources, language: Language, skips: bool) -> Reports:
+        marked = await unit_tests.grade(session, self.problem, sources, skips=skips)
+        return Reports(marking.report_of(marked, preview=False), marking.report_of(marked, preview=True))
+
+    def images(self, catalogue: Catalogue) -> list[str]:
+        return [frameworks.framework_of(self.problem.framework, catalogue).language.image]
+
+
 def encoded(kind: Kind) -> bytes:
     """The kinds that keep their fields as they were sent keep them as JSON."""
     return (msgspec.msgpack if isinstance(kind, StdioKind) else msgspec.json).encode(kind.problem)  # type: ignore[no-any-return]
@@ -214,4 +246,5 @@ AS_SENT: dict[str, tuple[Any, type[msgspec.Struct]]] = {
     "function": (FunctionKind, FunctionProblem),
     "resolver": (ResolverKind, ResolverProblem),
     "assertions": (AssertionsKind, AssertionsProblem),
+    "tests": (UnitTestsKind, UnitTestsProblem),
 }

@@ -8,7 +8,7 @@ from tests.support.judge0 import code, run
 from tests.support.languages import LANGUAGES
 
 CLOUD = {90, 91, 92, 93, 94, 95, 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113}
-EXTRA = {1, 2, 4, 10, 20, 21, 22, 24, 25, 28, 29, 30, 31, 32, 33, 89}
+EXTRA = {1, 2, 4, 5, 10, 12, 15, 20, 21, 22, 24, 25, 28, 29, 30, 31, 32, 33, 89}
 
 
 def test_each_id_is_served_by_one_language():

@@ -17,6 +17,7 @@ from contracts.grading import (
     StdioRequest,
 )
 from contracts.languages import Language
+from contracts.unit_tests import UnitTestsRequest
 from proxy.api import bodies
 from proxy.api.context import CALLER, ROOM, SERVICE
 from proxy.api.grading import unknown_fields
@@ -26,7 +27,7 @@ from proxy.concurrency.threads import compute
 from proxy.grading.session import RequestSession, Session
 
 T = TypeVar("T")
-Asked = StdioRequest | FunctionRequest | ResolverRequest | AssertionsRequest
+Asked = StdioRequest | FunctionRequest | ResolverRequest | AssertionsRequest | UnitTestsRequest
 
 MAX_VALUES = 8_000_000
 """For a function problem, whose values are built only in a child process."""

@@ -18,6 +18,7 @@ from contracts.grading import (
     StdioRequest,
     VerifyReply,
 )
+from contracts.unit_tests import UnitTestsRequest
 from proxy.api import bodies
 from proxy.api.context import SERVICE
 from proxy.api.encoding import encoded
@@ -33,6 +34,7 @@ from proxy.grading.function.signatures import signature_of
 from proxy.grading.resolver import resolver
 from proxy.grading.session import Session
 from proxy.grading.stdio import sent, stdio
+from proxy.grading.unit_tests import frameworks, marking, unit_tests
 
 routes = web.RouteTableDef()
 
@@ -100,3 +102,14 @@ async def grade_assertions(request: web.Request) -> web.Response:
     assembly = await asyncio.to_thread(Assembly, asked, language)
     async with session_of(request, "assertions", asked, language) as session:
         return await _reply(session, await assertions.grade(session, asked, language, assembly))
+
+
+@routes.post(f"{BASE}/grade/tests")
+async def grade_unit_tests(request: web.Request) -> web.Response:
+    asked = await read(request, UnitTestsRequest)
+    frameworks.check_language(asked.framework, language := request.app[SERVICE].catalogue.asked_for(asked.language))
+    slow = bodies.is_large(request)
+    sources = await compute(lambda: sent.sources_of(language.key, asked.source, asked.files), slow=slow)
+    async with session_of(request, "tests", asked, language) as session:
+        marked = await unit_tests.grade(session, asked, sources, asked.preview)
+        return await _reply(session, marking.report_of(marked, asked.preview))

@@ -40,7 +40,7 @@ SHAPES = {get_args(shape.__annotations__["kind"])[0]: shape for shape in get_arg
 
 
 class _OfKind(msgspec.Struct):
-    kind: Literal["stdio", "function", "resolver", "assertions"]
+    kind: Literal["stdio", "function", "resolver", "assertions", "tests"]
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from contracts import faber, grading
+from contracts import faber, grading, unit_tests
 from contracts.operations import Health, Info
 from proxy.api.faber import BASE
 from proxy.api.reference.operation import NO_ROOM, TEXT, Dialect, Media, Operation, Parameter, Reply, reply
@@ -154,6 +154,24 @@ GRADING = dialect_of(
             "tests": [{"code": "assertEquals(double(4), 8)"}],
         },
         example_reply=ACCEPTED | {"cases": [{"verdict": "accepted", "actual": 8}], "error": None},
+    ),
+    Operation(
+        f"POST {BASE}/grade/tests",
+        "gradeUnitTests",
+        "Grade files against unit tests",
+        GRADED,
+        "Each test is a case. `hidden_tests` run in a sandbox apart, and show only their names and verdicts.",
+        body=(unit_tests.UnitTestsRequest,),
+        example={
+            "language": "javascript",
+            "framework": "node",
+            "files": {"double.js": "module.exports = (n) => 2 * n;"},
+            "tests": {
+                "double.test.js": "const test = require('node:test'), assert = require('node:assert');\n"
+                "test('doubles', () => assert.equal(require('./double')(4), 8));"
+            },
+        },
+        example_reply=ACCEPTED | {"cases": [{"name": "doubles", "verdict": "accepted"}]},
     ),
 )
 

@@ -9,13 +9,15 @@ from contracts.errors import InputError
 from contracts.languages import Language
 from contracts.plan import File
 from contracts.problems import Sources
+from proxy.grading.unit_tests.frameworks import framework_of
 from proxy.languages.catalogue import Catalogue
-from proxy.programs.program import Program, program_of
+from proxy.programs import java
+from proxy.programs.program import Program, clean, program_of
 from proxy.programs.sources import program_of_sources
 
-KEYS = {"nodejs": "javascript", "D_ut": "d", "kotlin_script": "kotlin"}
+KEYS = {"nodejs": "javascript", "D_ut": "d", "kotlin_script": "kotlin", "pytest": "python"}
 """Where its name is none of ours."""
-NOT_SERVED = "julia racket lean verilog cuda python_gpu pytest junit go_test jest".split()
+NOT_SERVED = "julia racket lean verilog cuda python_gpu go_test jest".split()
 NO_COMPILE_STAGE = ("typescript", "csharp", "kotlin_script")
 """There, a source that does not compile is a run that fails."""
 OPTIONS = {"typescript": ["--noCheck"], "D_ut": ["-unittest"]}
@@ -31,6 +33,8 @@ def language_of(name: str, source: str, catalogue: Catalogue) -> Language:
     if name in NOT_SERVED:
         raise NotServedError(f"The language {name} is not served")
     language = catalogue.asked_for(KEYS.get(name, name))
+    if name == "pytest":
+        language = replace(framework_of(name, catalogue).language, run="python3 -m pytest script.py")
     for_ml = catalogue.by_key.get("python-ml")
     if name == "python" and for_ml and catalogue.is_installed(for_ml, here=True) and OF_THE_ML_IMAGE.search(source):
         return for_ml
@@ -50,9 +54,24 @@ def _as_ours(name: str, source: str) -> str:
     return source
 
 
+def _junit(language: Language, source: bytes, files: Sequence[File]) -> Program:
+    """Every source of the top folder is compiled, and JUnit looks for the tests among the classes."""
+    by_path = {file.path: file for file in files}
+    if source:
+        path = java.names_of(source)[0]
+        by_path[path] = File(path, clean(source))
+    sources = tuple(f"./{path}" for path in by_path if path.endswith(".java") and "/" not in path)
+    code = program_of(language, b"")
+    *launcher, _, _ = code.run
+    run = (launcher[0], "-ea", *launcher[1:], "--scan-class-path")
+    return replace(code, files=tuple(by_path.values()), run=run, words={code.names["source_file"]: sources})
+
+
 def program_for(name: str, language: Language, source: str, files: Sequence[File]) -> Program:
     """The files are only put beside the source."""
     text = _as_ours(name, source).encode()
+    if name == "junit":
+        return _junit(language, text, files)
     if language.key == "scala":  # whose object may have any name
         code = program_of_sources(language, Sources(languages=(), files={"Main.scala": text}))
         return replace(code, files=(*files, *code.files))

@@ -74,7 +74,7 @@ async def test_files_go_in_and_come_back_even_after_a_timeout(server):
     ("fields", "named"),
     [
         ({"language": "julia"}, "julia"),
-        ({"language": "pytest"}, "pytest"),
+        ({"language": "jest"}, "jest"),
         ({"files": {"a": "A"}}, "exception on running code"),
         ({"files": {"../a": ""}}, "'..'"),
         ({"fetch_files": ["/mnt/b"]}, "absolute"),
@@ -118,6 +118,29 @@ async def test_a_language_runs_as_it_does_there(server, key, name, code, stages)
     reply = await run_code(server, code, name, compile_timeout=60)
     assert (reply["status"], reply["run_result"]["stdout"].strip()) == ("Success", "42"), reply
     assert 1 + bool(reply["compile_result"]) == stages
+
+
+JUNIT = (
+    "import org.junit.jupiter.api.*; public class SumTest { @Test void adds() { Assertions.assertEquals(%s, %s); } }"
+)
+IN_FILES = {"Two.java": base64.b64encode(b"class Two { static int two = 2; }").decode(), "two.py": "dHdvID0gMg=="}
+
+
+@pytest.mark.all
+@pytest.mark.parametrize(
+    ("name", "code", "files", "status", "said"),
+    [
+        ("pytest", "from two import two\ndef test_adds(): assert two == 2", {}, "Success", "1 passed"),
+        ("pytest", "def test_adds(): assert 1 == 2", {}, "Failed", "1 failed"),
+        ("junit", JUNIT % (2, "Two.two"), {}, "Success", "1 tests successful"),
+        ("junit", "", {"SumTest.java": JUNIT % (1, 2)}, "Failed", "1 tests failed"),
+    ],
+)
+async def test_in_a_test_mode_the_frameworks_exit_code_decides(server, name, code, files, status, said):
+    files = IN_FILES | {path: base64.b64encode(text.encode()).decode() for path, text in files.items()}
+    reply = await run_code(server, code, name, files=files)
+    assert (reply["status"], said in reply["run_result"]["stdout"]) == (status, True), reply
+    assert bool(reply["compile_result"]) == (name == "junit")
 
 
 async def test_the_official_client_carries_a_key_in_its_url(serve):

@@ -10,6 +10,7 @@ export const KNOWN = [
   ["C (", "c"],
   ["C++ (GCC", "cpp", "cpp"],
   ["C++ (", "cpp"],
+  ["C++ Test (", "cpp"],
   ["C# (.NET", "csharp", "csharp"],
   ["C# (", "csharp"],
   ["Dart (", "dart", "dart"],
@@ -18,6 +19,7 @@ export const KNOWN = [
   ["Go (", "go", "go"],
   ["Haskell (", "haskell", "haskell"],
   ["Java (", "java", "java"],
+  ["Java Test (", "java"],
   ["JavaScript (", "javascript", "javascript"],
   ["Kotlin (", "kotlin", "kotlin"],
   ["Lua (", "lua", "lua"],
@@ -34,7 +36,9 @@ export const KNOWN = [
   ["TypeScript (", "typescript", "typescript"],
 ];
 /** A live run knows a language by its Judge0 id or by its key, and these have only ids of the extra catalogue. */
-export const EXTRA_KEYS = { 28: "pypy", 30: "csharp", 33: "python-ml" };
+export const EXTRA_KEYS = {
+  5: "junit", 12: "googletest", 15: "googletest-clang", 28: "pypy", 30: "csharp", 33: "python-ml",
+};
 const TAKE_NO_SOURCE = ["Executable", "Multi-file program"];
 const FIRST_CLOUD_ID = 90;
 

@@ -1,0 +1,1 @@
+"""Problems that are graded by their author's unit tests."""

@@ -1,0 +1,80 @@
+"""The author's files that run in one sandbox, and their tests, which are listed with no submission there."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from contracts.errors import InputError
+from contracts.unit_tests import UnitTestsProblem
+from proxy.grading.author_files import files_of
+from proxy.grading.session import Session
+from proxy.grading.unit_tests.frameworks import OURS, Framework
+from proxy.grading.unit_tests.records import Needs, Test, pieces_of
+from proxy.programs.entries import Reader
+
+MARK = "judgeport:"
+REASON_LENGTH = 2000
+SECRET_REASON = 'Send "preview": true to see why.'
+
+
+class Suite(NamedTuple):
+    public: bool
+    files: dict[str, bytes]
+    """The hidden suite has the public one's too, for what they share."""
+    apart: set[str]
+    """Those of them that have the other suite's tests."""
+    tests: list[Test]
+    needs: set[str]
+    """The paths that they import and do not have."""
+
+
+def _files(framework: Framework, texts: dict[str, str], field: str) -> dict[str, bytes]:
+    files = {file.path: file.content for file in files_of(texts, field, (OURS,))}
+    for pattern, replacement in framework.adapter.rewrites.items():
+        for path, source in Reader(framework.language).sources(files).items():
+            files[path] = re.sub(pattern.encode(), replacement.encode(), source)
+    return files
+
+
+def words_in(source: bytes) -> set[bytes]:
+    return set(re.findall(rb"\w+", source))
+
+
+def _with_tests(framework: Framework, files: dict[str, bytes]) -> list[str]:
+    sources = Reader(framework.language).sources(files)
+    return [path for path, source in sources.items() if re.search(framework.adapter.has_tests.encode(), source)]
+
+
+async def _listed(
+    session: Session, framework: Framework, own: dict[str, bytes], public: Suite | None, tells: bool
+) -> Suite:
+    """Listing is a cached step, as a compile is. The hidden suite is listed on top of the `public` one."""
+    field, files, apart, pieces = "tests", own, set[str](), []
+    if public:
+        field, files, keys = "hidden_tests", public.files | own, {test.key.encode() for test in public.tests}
+        apart = {path for path in _with_tests(framework, public.files) if keys & words_in(files[path])} - own.keys()
+    if paths := _with_tests(framework, own):
+        listing = await session.compile(framework.program(files, framework.adapter.list, tests=paths))
+        pieces = list(pieces_of(MARK, (listing.output or "").encode()))
+        if not listing.ok:
+            reason = b"".join(piece.stdout for piece in pieces).decode().strip()[-REASON_LENGTH:]
+            raise InputError(f"`{field}` fail by themselves, with no submission. {reason if tells else SECRET_REASON}")
+    tests = [piece.record for piece in pieces if isinstance(piece.record, Test)]
+    for (unit, key), times in Counter((test.unit, test.key) for test in tests).items():
+        if times > 1:
+            raise InputError(f"`{field}`: {unit} has two tests named {key}")
+    needs = {piece.record.path for piece in pieces if isinstance(piece.record, Needs)}
+    return Suite(not public, files, apart, [test for test in tests if test.cases is None or any(test.cases)], needs)
+
+
+async def suites_of(session: Session, framework: Framework, problem: UnitTestsProblem, preview: bool) -> list[Suite]:
+    """The public one, and any hidden one. Raises InputError for tests that could grade no submission."""
+    session.catalogue.check_installed(framework.language, here=True)
+    shown, hidden = (_files(framework, getattr(problem, field), field) for field in ("tests", "hidden_tests"))
+    files_of(dict.fromkeys(shown | hidden, ""), "hidden_tests", ())
+    suites = [await _listed(session, framework, shown, None, tells=True)]
+    if hidden:
+        suites.append(await _listed(session, framework, hidden, suites[0], tells=preview))
+    if not suites[-1].tests:
+        raise InputError(f"`{'hidden_tests' if hidden else 'tests'}` has no test that {problem.framework} would run")
+    return suites
