@@ -95,6 +95,14 @@ async def test_a_multi_file_program_reaches_it_as_judge0_names_it(server, key, s
     assert (reply["status_id"], reply["stderr"]) == (ACCEPTED, None), reply
 
 
+@pytest.mark.parametrize(("key", "source"), each("suite"))
+async def test_a_suite_prints_its_frameworks_report(server, key, source):
+    reply = await submit(server, key, source)
+    assert (reply["status_id"], reply["stderr"], reply["compile_output"]) == (ACCEPTED, None, None), reply
+    assert PROGRAMS[key]["report"] in reply["stdout"]
+    assert "\x1b" not in reply["stdout"]
+
+
 @pytest.mark.parametrize(("key", "source"), each("memory_bomb"))
 async def test_a_memory_bomb_exceeds_the_memory_limit(server, key, source):
     reply = await submit(server, key, source)
