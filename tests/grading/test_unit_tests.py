@@ -113,6 +113,29 @@ async def test_hung_tests_are_given_up_on_and_still_count(server):
     assert (verdicts(reply), reply["max_points"]) == ([OK, *["time_limit"] * 5, "skipped"], 7)
 
 
+async def test_a_promise_that_never_settles_and_a_failed_hook_cost_only_their_own_tests(server):
+    tests = """const { test, describe, before } = require('node:test');
+        describe('a', () => { test('never', () => require('./late').never()); test('next', () => {}); });
+        describe('b', () => { before(() => { throw new Error('in the hook'); }); test('first', () => {}); });
+        test('last', () => require('./late').never);"""
+    problem = problem_of("node", tests={"a.js": tests}, hidden_tests={})
+    reply = await post(server, "grade/tests", source="exports.never = () => new Promise(() => {});", **problem)
+    assert verdicts(reply) == [ERROR, OK, ERROR, OK], json.dumps(reply)
+    assert "in the hook" in reply["cases"][2]["message"]
+
+
+@pytest.mark.all
+async def test_pytest_finds_a_late_import_and_refuses_a_test_that_it_cannot_run(server):
+    async def graded(test, expect):
+        problem = problem_of("pytest", tests={"test_a.py": test}, hidden_tests={})
+        return await post(server, "grade/tests", expect, source="one = 1", **problem)
+
+    assert verdicts(await graded("def test_a(tmp_path):\n from late import one", 200)) == [OK]
+    assert "'typo'" in (await graded("def test_a(typo): pass", 422))["error"]
+    assert "'numpy'" in (await graded("import numpy\ndef test_a(): pass", 422))["error"]
+    assert "is async" in (await graded("async def test_a(): pass", 422))["error"]
+
+
 async def test_groups_take_tests_by_pattern(server):
     groups = [
         {"name": "many", "points": 6, "score": "sum", "tests": ["of *"]},

@@ -6,5 +6,11 @@ while [ "$1" != -- ]; do
     shift
 done
 shift
+# A name keeps its ./ where javac would read an option into it.
+sources=()
+for source; do
+    [[ $source == ./[[:alnum:]]* ]] && source=${source#./}
+    sources+=("$source")
+done
 [ $# = 0 ] || exec java -XX:TieredStopAtLevel=1 -XX:NewRatio=2 -XX:AOTCache=/opt/java/javac.aot -Xlog:disable \
-    com.sun.tools.javac.Main -encoding UTF-8 -proc:none -cp /opt/junit/junit.jar -d $classes "${@#./}"
+    com.sun.tools.javac.Main -encoding UTF-8 -proc:none -cp /opt/junit/junit.jar -d $classes "${sources[@]}"

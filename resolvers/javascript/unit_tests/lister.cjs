@@ -1,5 +1,6 @@
 // Lists the tests of the files in its arguments, with stand-ins for the modules that a submission will bring.
 const { AsyncLocalStorage } = require("node:async_hooks");
+const { readFileSync } = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
@@ -64,6 +65,13 @@ adapter.test = ({ name, options, body, key }) => {
     for (const [key, names] of tests) {
       const name = names.find(Boolean);
       if (name) adapter.record("test", path.normalize(file), key, name, decided ? null : names, decided);
+    }
+    for (const [, name] of readFileSync(file, "utf8").matchAll(/\brequire\(["'](\.[^"'\n]+)/g)) {
+      try {
+        Module.createRequire(path.resolve(file)).resolve(name);
+      } catch {
+        missing(path.resolve(path.dirname(file), name)); // which a test may ask for only as it runs
+      }
     }
     decided = false;
   }

@@ -3,7 +3,7 @@ const { readFileSync, unlinkSync } = require("node:fs");
 const real = require("node:test");
 const { setImmediate } = require("node:timers");
 const { pathToFileURL } = require("node:url");
-const { inspect } = require("node:util");
+const { format } = require("node:util");
 const declaring = require("./declaring.cjs");
 
 const MESSAGE_LENGTH = 2000;
@@ -19,15 +19,16 @@ const unit = orders[0][0];
 const ended = new Map(orders.filter(([file]) => file === unit).map(([, key, ...indexes]) => [key, indexes.map(Number)]));
 /** The scopes of the tests that have yet to end, by their names, which get a tag that cannot be seen. */
 const due = new Map();
-let declared = 0, isLoaded = false, failure;
+let declared = 0, isLoaded = false, failure, ofHook;
 
 // Output that waited in a buffer would be lost at a crash, or come after its test's record.
 for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking(true);
 
 function described(error) {
+  if (error?.failureType === "cancelledByParent") error = ofHook ?? error;
   while (error?.code === "ERR_TEST_FAILURE" && error.cause) error = error.cause;
   const isAssertion = error?.code === "ERR_ASSERTION";
-  const said = isAssertion ? error.message : error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
+  const said = isAssertion ? error.message : error instanceof Error ? `${error.name}: ${error.message}` : format("%s", error);
   const place = `${error?.stack}`.match(/\/box\/(?!\.judgeport\/)([^\n:]+:\d+)/);
   const message = said.split("\nRequire stack:")[0].trim().slice(0, MESSAGE_LENGTH) + (place ? `\nat ${place[1]}` : "");
   return [isAssertion ? "wrong_answer" : "runtime_error", message];
@@ -46,7 +47,16 @@ function afterReports(body) {
   return (context) => reports().then(() => body?.call(context, context));
 }
 
-adapter.hook = (name, body, options) => real[name](afterReports(body), options);
+/** When a `before` fails, Node says only that its tests were cancelled. */
+const noted = (body) => async (context) => {
+  try {
+    await body(context);
+  } catch (error) {
+    throw (ofHook = error);
+  }
+};
+adapter.hook = (name, body, options) =>
+  real[name](name === "before" && body.length < 2 ? noted(afterReports(body)) : afterReports(body), options);
 adapter.suite = ({ name, options, body }) =>
   real.describe(name, options, function (context) {
     const declaring = body?.call(this, context);
@@ -68,6 +78,8 @@ module.exports = async function* (events) {
     if (!scope || (type !== "test:pass" && type !== "test:fail")) continue;
     const isSkipped = data.skip !== undefined || data.todo !== undefined;
     record("end", scope, ...(failure ?? [isSkipped ? "skipped" : "accepted", ""]));
+    // A promise that nothing can settle also cancels every later test. Those get a new process.
+    if (data.details.error?.failureType === "cancelledByParent" && /still pending/.test(data.details.error.message)) exit(0);
     failure = undefined;
     due.delete(data.name);
     leaveIfDone();

@@ -1,6 +1,10 @@
 """Lists the tests of the files in its arguments, or with none, runs those that the orders name."""
 
+import ast
 import collections
+import contextlib
+import importlib.util
+import inspect
 import os
 import runpy
 import sys
@@ -56,7 +60,8 @@ class Adapter:
         sys.path += [BOX, f"{BOX}/src"]
         sys.stdout = open(os.devnull, "w")  # noqa: SIM115
         options = "-s --tb=no --import-mode=append --continue-on-collection-errors --maxfail=0 -p no:cacheprovider"
-        return pytest.main([*options.split(), f"--rootdir={BOX}", f"--confcutdir={BOX}", *paths], [self])
+        closed = ["--disable-plugin-autoload", f"--rootdir={BOX}", f"--confcutdir={BOX}"]
+        return pytest.main([*options.split(), *closed, *paths], [self])
 
 
 class Lister(Adapter):
@@ -65,8 +70,27 @@ class Lister(Adapter):
         sys.meta_path.append(self.stand_ins)
 
     def pytest_exception_interact(self, call):
-        print(described(call.excinfo.value)[1], flush=True)
+        self.refuse(described(call.excinfo.value)[1])
+
+    def refuse(self, reason):
+        print(reason, flush=True)
         os._exit(1)
+
+    def check(self, item):
+        if isinstance(item, pytest.Function) and not self.is_off(item):
+            for name in {*item.fixturenames} - {"request", *item._fixtureinfo.name2fixturedefs}:
+                self.refuse(f"{item.nodeid} needs the fixture {name!r}, and there is none")
+            if inspect.iscoroutinefunction(item.function) and not hasattr(item.cls, "asyncSetUp"):
+                self.refuse(f"{item.nodeid} is async, and no plugin runs it. Call asyncio.run() in a plain test")
+
+    def look_for_imports(self, path):
+        """Some are made only as a test runs. The stand-ins note those that are missing."""
+        with open(path, "rb") as file:
+            nodes = [*ast.walk(ast.parse(file.read()))]
+        names = [each.name for node in nodes if isinstance(node, ast.Import) for each in node.names]
+        for name in names + [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]:
+            with contextlib.suppress(ImportError, ValueError):
+                importlib.util.find_spec(name)
 
     def is_off(self, item):
         always = any(mark.args[:1] == (True,) for mark in item.iter_markers("skipif")) and not self.stand_ins.decided
@@ -75,11 +99,14 @@ class Lister(Adapter):
     def pytest_collection_finish(self, session):
         tests = collections.defaultdict(list)
         for item, (unit, key, _) in numbered(session.items):
+            self.check(item)
             tests[unit, key].append(item)
         for (unit, key), items in tests.items():
             names = [None if self.is_off(item) else item.nodeid for item in items]
             as_one = bool(self.stand_ins.decided and hasattr(items[0], "callspec") and any(names))
             self.record("test", unit, key, f"{unit}::{key}", None if as_one else names, as_one)
+        for unit in {unit for unit, _ in tests}:
+            self.look_for_imports(unit)
         for path in self.stand_ins.paths():
             self.record("needs", path)
         os._exit(0)

@@ -6,6 +6,8 @@ import sys
 import types
 
 OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
+LIBRARIES = {*sys.stdlib_module_names, *"numpy pandas scipy sklearn matplotlib hypothesis requests mock".split()}
+"""No submission is expected to bring these, so tests that lack one are at fault."""
 
 
 class StandIn:
@@ -78,7 +80,7 @@ class Finder:
         frame = sys._getframe(1)
         while "importlib" in frame.f_code.co_filename or frame.f_code.co_name == "importorskip":
             frame = frame.f_back
-        if not frame.f_code.co_filename.startswith(self._box) or name.partition(".")[0] in sys.stdlib_module_names:
+        if not frame.f_code.co_filename.startswith(self._box) or name.partition(".")[0] in LIBRARIES:
             return None
         self._modules.add(name)
         return importlib.machinery.ModuleSpec(name, self, is_package=True)
