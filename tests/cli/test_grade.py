@@ -98,6 +98,15 @@ def test_a_function_problem_takes_one_source_or_the_online_text(judgeport, tmp_p
     }
 
 
+def test_a_source_that_needs_its_own_header_gets_a_reason_and_not_a_zero(judgeport, tmp_path):
+    function = {"name": "one", "params": [], "returns": "int"}
+    problem = {"kind": "function", "function": function, "cases": [{"input": {}, "expected": {"result": 1}}]}
+    files = {"ann/one.c": '#include "one.h"\nint one(void) { return ONE; }', "ann/one.h": "#define ONE 1"}
+    judgeport(*prepared(tmp_path, problem, files | {"bob.txt": "?"}))
+    row = rows_of(tmp_path / "marks.csv")["ann"]
+    assert (row["score"], row["message"]) == ("", "This problem takes one source file, and there are 'one.c', 'one.h'")
+
+
 def test_a_checkers_fault_gives_no_mark(judgeport, tmp_path):
     checker = {"language": "python", "source": "import os, sys\nif 'x' in open(sys.argv[2]).read(): os.abort()"}
     arguments = prepared(tmp_path, PROBLEM | {"checker": checker}, {"ann.py": SUM, "bob.py": "print('x')"})

@@ -25,6 +25,7 @@ from proxy.settings.kinds import CORES
 COLUMNS = ("user", "verdict", "score", "points", "max_points", "message", "language", "id", "late", "source")
 TAKE_ONE_SOURCE = ("function", "resolver", "assertions")
 OWN_TEST = re.compile(r"(?i:tests?|tests?_.*|.*[_.](?:tests?|spec))|Test[A-Z].*|.*[a-z]Test(?:s|er)?")
+INCLUDED = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"(?:[^"\n]*/)?([^"\n/]+)"', re.MULTILINE)
 NOT_FAILURES = (Verdict.ACCEPTED, Verdict.SKIPPED)
 AT_ONCE = 2 * CORES
 """As many as the scheduler begins, so that no core waits while a student's files are read."""
@@ -51,6 +52,8 @@ def _submission(program: Program, language: str, kind: str, user: int) -> NewSub
     if kind not in TAKE_ONE_SOURCE:
         return NewSubmission(language=language, files=program.files, user=user)
     paths = [path for path in program.sources if not OWN_TEST.fullmatch(PurePosixPath(path).stem)] or program.sources
+    included = set(INCLUDED.findall(program.files[paths[0]]))
+    paths = sorted({*paths, *(path for path in program.files if PurePosixPath(path).name in included)})
     if len(paths) > 1:
         raise InputError(f"This problem takes one source file, and there are {listed(paths)}")
     return NewSubmission(language=language, source=program.files[paths[0]], user=user)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from contracts.errors import InputError
 from proxy.clients.sources import trees
+from proxy.clients.sources.programs import as_meant
 from proxy.clients.sources.trees import Node
 
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z0-9]+)(?:_(?P<file>.*))?")
@@ -19,7 +20,7 @@ CANVAS = re.compile(
 )
 SENT_AGAIN = re.compile(r"(?<=.)-\d{1,2}(?=\.\w+$)")
 """Canvas numbers a file whose name its owner has used before."""
-EXTENSION = re.compile(r"(?<=.)(?:\.[a-z+]{1,5}(?=\.txt$)|\.tar)?\.[\w+]{1,8}$", re.IGNORECASE)
+EXTENSION = re.compile(r"(?<=.)(?:\.tar)?\.[\w+]{1,8}$", re.IGNORECASE)
 OF_ONE_PROGRAM = {"main", "__main__", "program", "index", "src"}
 MAX_WRAPPERS = 4
 IsSource = Callable[[str], bool]
@@ -77,24 +78,26 @@ def _exported(nodes: Sequence[Node], where: str) -> tuple[list[Student], list[No
     return students, others
 
 
-def _stem(node: Node) -> str:
-    return node.name if node.listing else EXTENSION.sub("", node.name)
+def _stem(node: Node, is_source: IsSource) -> str:
+    return node.name if node.listing else EXTENSION.sub("", as_meant(node.name, is_source))
 
 
 def _by_stem(nodes: Sequence[Node], where: str, is_source: IsSource) -> Iterator[Student]:
     """`ann.h` and `ann.pdf` go with `ann.c`, but `ann.py` may be another Ann's."""
     alike = defaultdict(list)
     for node in nodes:
-        alike[_stem(node)].append(node)
+        alike[_stem(node, is_source)].append(node)
     for name, same in alike.items():
-        programs = [node for node in same if node.holds_files or is_source(node.name)] or same[:1]
+        programs = [node for node in same if node.holds_files or is_source(as_meant(node.name, is_source))] or same[:1]
         beside = [node for node in same if node not in programs]
         for node in programs:
             yield Student(name, where + node.name, (node._replace(name="") if node.listing else node, *beside))
 
 
 def _is_one_program(nodes: Sequence[Node], is_source: IsSource) -> bool:
-    names = {_stem(node).lower() for node in nodes if node.listing or is_source(node.name)}
+    names = {
+        _stem(node, is_source).lower() for node in nodes if node.listing or is_source(as_meant(node.name, is_source))
+    }
     return bool(names & OF_ONE_PROGRAM) or (len(nodes) == 1 and not nodes[0].holds_files)
 
 
@@ -105,7 +108,7 @@ def _class_within(node: Node, is_alone: bool, outer: str, is_source: IsSource) -
         names = {student.name for student in _exported(inner, "")[0]}
         if len(names) > 1 or any(MOODLE.fullmatch(each.name) for each in inner):
             return inner
-        if is_alone and (names or _stem(node) == outer or not _is_one_program(inner, is_source)):
+        if is_alone and (names or _stem(node, is_source) == outer or not _is_one_program(inner, is_source)):
             return inner
     return []
 
@@ -116,7 +119,7 @@ def _among(nodes: Sequence[Node], where: str, outer: str, is_source: IsSource, d
     plain = []
     for node in others:
         if depth < MAX_WRAPPERS and (inner := _class_within(node, len(nodes) == 1, outer, is_source)):
-            yield from _among(inner, f"{where}{node.name}/", _stem(node), is_source, depth + 1)
+            yield from _among(inner, f"{where}{node.name}/", _stem(node, is_source), is_source, depth + 1)
         else:
             plain.append(node)
     yield from _by_stem(plain, where, is_source)

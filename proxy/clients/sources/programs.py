@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -40,6 +40,11 @@ class Program(NamedTuple):
     """What may have cost it marks."""
 
 
+def as_meant(path: str, is_source: Callable[[str], bool]) -> str:
+    """Notepad adds `.txt` to a source's name, and Windows hides it."""
+    return path[: -len(".txt")] if path.lower().endswith(".txt") and is_source(path[: -len(".txt")]) else path
+
+
 class _Walk:
     """The files by their paths, where a zip counts as a folder."""
 
@@ -57,8 +62,7 @@ class _Walk:
             raise TooLargeError(f"The zips are larger than {MAX_ZIP_BYTES // MIB} MiB together")
 
     def _add(self, node: Node, path: str) -> None:
-        if path.lower().endswith(".txt") and self._languages.is_source(path[: -len(".txt")]):
-            path = path[: -len(".txt")]  # Notepad adds it, and Windows hides it
+        path = as_meant(path, self._languages.is_source)
         if self.files.setdefault(path, node) is not node and self._languages.is_source(path):
             raise InputError(f"There are two files named {path}")
 

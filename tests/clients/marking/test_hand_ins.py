@@ -138,6 +138,7 @@ def test_a_teachers_own_names(export):
         (["ann/a.py"], ["ann"]),
         (["ann/main.py", "ann/b.py"], ["ann"]),
         (["ann_1_2_a.py"], ["ann"]),
+        (["j.jones.txt", "j.smith.txt", "j.py", "kim.c.txt", "kim.pdf"], ["j", "j.jones", "j.smith", "kim"]),
         (["o'neil--ann_late_1_2_a.py", "2030_1_bob.py", "2030_2_cy.py"], ["2030_1_bob", "2030_2_cy", "o'neil--ann"]),
         (["all/ann.py", "all/solution.py", "all/index.html"], ["ann", "index", "solution"]),
         (["A/ann_1_2_a.py", "A/bob_3_4_a.py", "B/Cy_5_assignsubmission_file_/a.py"], ["ann", "bob", "Cy"]),
@@ -293,3 +294,7 @@ def test_online_text_keeps_its_lines_and_their_indents(page, typed):
 @pytest.mark.parametrize("page", ["<a " * 300_000, "<![x" * 200_000, "&#" + "9" * 5000 + ";"], ids=len)
 def test_what_is_not_markup_stays_as_it_was_typed(page):
     assert online_text.code_in(page) == page + "\n"
+
+
+def test_two_sources_that_notepad_saved_under_one_name_are_two_students(export):
+    assert list(paths_in(export({"ann.c.txt": CODE, "ann.py.TXT": CODE})).values()) == [["ann.c"], ["ann.py"]]
