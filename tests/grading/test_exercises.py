@@ -3,6 +3,7 @@
 import pytest
 
 from tests.grading.client import case, codes, design, function, life, post, signature, verdicts
+from tests.support.languages import in_language
 
 ROTATE = signature("rotate", "void", nums="int[]") | {"mutates": "nums"}
 BOX = {"name": "Box", "methods": [signature("put", "void", x="float"), signature("all", "float[]")]}
@@ -32,6 +33,13 @@ async def test_a_list_of_nodes_is_changed_in_place(server):
     assert verdicts(await function(server, "def cut(head): head.next = None", shape, case([1], head=[1, 2]))) == [
         "accepted"
     ]
+
+
+async def test_an_array_of_characters_ends_like_a_string_in_c(server):
+    shape = signature("mark", "void", s="char[]") | {"mutates": "s"}
+    cases = [case([*"a" * size, "b"], s=[*"a" * size, "a"]) for size in (23, 39)]
+    reply = await function(server, "void mark(char* s, int n) { s[strlen(s) - 1] = 'b'; }", shape, *cases, language="c")
+    assert verdicts(reply) == ["accepted"] * 2
 
 
 async def test_an_array_may_get_another_length_only_where_the_language_can_do_that(server):
@@ -86,6 +94,38 @@ async def test_each_call_is_compared_by_itself_and_calls_keep_their_order(server
     first, second = (each["message"] for each in reply["cases"])
     assert first == "Call 4, all(): The method must return float[], but gave a value of the wrong type: set."
     assert second.startswith("Call 1, all(): Expected an array of length 2")
+
+
+PILE = {"name": "Pile", "methods": [signature("push", "void", x="int"), signature("toString", "string")]}
+PILES = {
+    "java": """public class Main {
+    static class Pile { String all = ""; void push(int x) { all += x; } public String toString() { return all; } }
+    public static void main(String[] args) {}
+}""",
+    "csharp": """class Pile {
+    Stack<int> all = new();
+    public void push(int x) => all.Push(x);
+    public string toString() => all.Peek().ToString();
+}""",
+}
+
+
+@pytest.mark.parametrize("key", [in_language(key) for key in PILES])
+async def test_a_class_may_be_inside_another_and_have_the_problems_own_names(server, key):
+    calls = life({}, ("push", {"x": 1}, None), ("toString", {}, "1"))
+    assert verdicts(await design(server, PILES[key], PILE, calls, language=key)) == ["accepted"]
+
+
+@pytest.mark.parametrize("key", [in_language("php")])
+async def test_a_class_cannot_have_a_name_that_the_language_has(server, key):
+    refusal = await post(server, "problems/starter", 422, language=key, **{"class": PILE | {"name": "DateTime"}})
+    assert "DateTime is reserved" in refusal["error"]
+
+
+@pytest.mark.parametrize("key", [in_language("kotlin")])
+async def test_a_starter_overrides_what_every_object_has(server, key):
+    given = await post(server, "problems/starter", language=key, **{"class": PILE})
+    assert verdicts(await design(server, given["source"], PILE, given["skeleton"], language=key)) == ["runtime_error"]
 
 
 async def test_a_hundred_thousand_calls_are_judged(server):

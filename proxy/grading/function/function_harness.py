@@ -87,7 +87,7 @@ def _class(language: Language, harness: FunctionHarness, signature: Signature, c
     if signature.name in (taken | keywords) - {"Solution"}:
         raise InputError(f"`class.name`: {signature.name} is reserved in {language.key}")
     taken |= {signature.name, *(() if classes.keywords_name_methods else keywords)}
-    words, methods = set(re.findall(r"\w+", code)), []
+    words, methods = set(re.findall(r"(?<![.\w])\w+", code)), []  # `items.Push` declares nothing
     for method in signature.methods:
         is_as_given = method.name in words and method.name not in taken and classes.spelled(method.name) not in words
         name = _free(method.name if is_as_given else classes.spelled(method.name), taken)
