@@ -112,7 +112,7 @@ def anchors_in(page):
 
 def test_every_link_leads_to_a_file_and_a_heading():
     broken = []
-    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+    for page in [*PAGES, ROOT / "CHANGELOG.md", ROOT / "examples/README.md"]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose_of(page)):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors_in(target)):

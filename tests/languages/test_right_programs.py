@@ -210,3 +210,12 @@ async def test_a_program_gains_nothing_by_catching_the_time_limits_signal(serve)
     source = "import signal, sys\nsignal.signal(signal.SIGXCPU, lambda *_: sys.exit(0))\nwhile True: pass"
     (task,) = await (await serve(CPU_TIME_LIMIT_SECS=0.3)).execute({"cmd": "python3", "args": ["-c", source]})
     assert (task["stats"]["outcome"], task["exit_code"]) == ("timed_out", 137)
+
+
+@pytest.mark.parametrize("options", ["-std=c++20", "-std=c++23 -static"])
+async def test_a_string_links_in_a_new_standard_without_optimising(server, options):
+    source = """#include <cstdio>
+#include <string>
+int main() { puts(std::to_string(std::wstring(42, 1).size()).c_str()); }"""
+    result = await run(server, code(source, CPP, compiler_options=options))
+    assert result["stdout"] == "42\n", result

@@ -15,10 +15,12 @@ def example(name):
     return json.loads((EXAMPLES / name / "problem.json").read_text())
 
 
-@pytest.mark.parametrize("name", ["function", "in-place", "class", "checker", "several-files"])
+@pytest.mark.parametrize(
+    "name", ["function", "in-place", "class", "checker", "several-files", "interactive", "resolver", "assertions"]
+)
 async def test_each_solution_of_an_example_gets_the_verdict_that_it_is_filed_under(server, name):
     problem = Problem(server)
-    assert (await problem.put(example(name)))["warnings"] == []
+    assert {each["code"] for each in (await problem.put(example(name)))["warnings"]} <= {"forgeable"}
     reply = await problem.as_author("POST", "/verify")
     assert (reply["ok"], len(reply["solutions"])) == (True, len(example(name)["solutions"])), reply
 

@@ -9,10 +9,6 @@
 #include <set>
 #include <sstream>
 
-// The core image's headers do not force these inline, and the library lacks their C++20 members.
-template class std::allocator<char>;
-template class std::allocator<wchar_t>;
-
 namespace {
 using std::string;
 using Key = std::pair<string, string>;

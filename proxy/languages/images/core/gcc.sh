@@ -16,6 +16,8 @@ bring cstdint >>"$include/vector"
 # After `#pragma GCC target`, an implicit destructor keeps the default target, and cannot inline these.
 sed -i -E 's/__attribute__ ?\(\(__always_inline__\)\)|\[\[__gnu__::__always_inline__\]\]//' \
     "$include"/bits/{allocator,new_allocator}.h
+# The library lacks the members that C++20 added to them, so a program that does not inline those must have its own.
+sed -i '/extern template class allocator</d' "$include/bits/allocator.h"
 
 printf '#include <regex>\ntemplate class std::__detail::_Compiler<std::regex_traits<char>>;\n' |
     g++ -O2 -fPIC -x c++ -c -o regex-compiler.o - &
