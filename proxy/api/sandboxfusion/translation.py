@@ -33,7 +33,7 @@ def _files(asked: RunCodeRequest) -> tuple[list[File], tuple[str, ...]]:
 
 
 def _ms(seconds: float, most_ms: int) -> int:
-    return round(min(max(seconds * 1000, 1), most_ms))
+    return round(min(max(1, seconds * 1000), most_ms))
 
 
 def run_of(asked: RunCodeRequest, catalogue: Catalogue, settings: Settings) -> Run:

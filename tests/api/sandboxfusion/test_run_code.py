@@ -47,6 +47,7 @@ async def verls_result(server, code, language="python", expected="", **fields):
         ("kept = b'x' * 2**27", {"memory_limit_MB": 64}, -2),
         ("print('x' * 17 * 2**20)", {}, -2),
         ("import time; time.sleep(15)", {"run_timeout": 0.2}, -3),
+        ("import time; time.sleep(15)", {"run_timeout": "nan"}, -3),
         ("int main() { oops }", {"language": "cpp"}, -4),
     ],
 )
