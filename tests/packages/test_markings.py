@@ -1,16 +1,15 @@
 """What a checker's score means under each format's rule."""
 
-from types import SimpleNamespace
-
 import pytest
 
+from contracts.plan import Outcome, TaskResult
 from contracts.problems import Marking
 from proxy.grading.stdio.conventions import CONVENTIONS, SCORE, NoRulingError
 
 
 def ruled(convention, rule, **result):
     try:
-        return tuple(CONVENTIONS[convention].ruling(SimpleNamespace(**result), Marking(20, rule)))
+        return tuple(CONVENTIONS[convention].ruling(TaskResult(outcome=Outcome.EXITED, **result), Marking(20, rule)))
     except NoRulingError:
         return "fault"
 

@@ -100,7 +100,7 @@ async def test_a_problem_shows_its_statement_limits_and_public_cases(server):
     ("problem", "words"),
     [
         ({"cases": []}, "`kind`"),
-        (doubling(kind="tests"), "'tests'"),
+        (doubling(kind="quiz"), "'quiz'"),
         (doubling(source="x"), "`source` is not a field"),
         (doubling(titel="x"), "Did you mean `title`?"),
         (doubling(limits={"cpu_ms": 60_000}), "CPU_TIME_LIMIT_SECS"),

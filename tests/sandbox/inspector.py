@@ -15,7 +15,8 @@ from tests.support.server import eventually
 # The runner has detached the cgroup tree, and reaches it through descriptors.
 CENSUS = r"""
 count_cgroups() { for fd in /proc/1/fd/*; do
-    [[ $(readlink $fd) == */sandboxes ]] && find $fd/ -mindepth 1 -maxdepth 1 -type d ! -name quota -printf '%f\n'
+    [[ $(readlink $fd) == */sandboxes ]] &&
+        find $fd/ -mindepth 1 -maxdepth 2 -type d ! -name quota ! -name live -printf '%f\n'
 done | sort -u | wc -l; }
 count_runners() { cat /proc/[0-9]*/comm 2>/dev/null | grep -c ^judgeport; }
 count_tasks() { cat /proc/[0-9]*/status 2>/dev/null | grep -cP '^Uid:\t[1-9]'; }
