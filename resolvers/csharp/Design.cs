@@ -1,9 +1,9 @@
 namespace Judgeport
 {
     using System;
+    using System.Collections.Generic;
     using System.Linq;
     using System.Reflection;
-    using System.Text;
 
     static partial class Harness
     {
@@ -15,7 +15,7 @@ namespace Judgeport
                 ?? Lacks<Type>($"class {name}");
             var constructor = type.GetConstructors(Members & ~BindingFlags.Static).FirstOrDefault(each => Takes(each, parameters))
                 ?? Lacks<ConstructorInfo>("constructor");
-            var (methods, lines) = (new MethodInfo[wanted.Length], new StringBuilder());
+            var (methods, lines) = (new MethodInfo[wanted.Length], new List<string>());
             for (int cases = Number(Word()); cases > 0; cases--)
             {
                 var made = constructor.Invoke(BindingFlags.DoNotWrapExceptions, null, ReadAll(parameters, constructor), null);
@@ -26,10 +26,10 @@ namespace Judgeport
                         .Where(each => each.Name == wanted[at].Name && Takes(each, wanted[at].Parameters))
                         .MinBy(each => each.IsPublic ? 0 : 1) ?? Lacks<MethodInfo>($"method {wanted[at].Name}");
                     var value = method.Invoke(made, BindingFlags.DoNotWrapExceptions, null, ReadAll(wanted[at].Parameters, method), null);
-                    lines.Append(Result.Of(wanted[at].Returns, value)).Append('\n');
+                    lines.Add(Result.Of(wanted[at].Returns, value));
                 }
             }
-            Finish(lines.ToString());
+            Finish(lines);
         }
 
         static T Lacks<T>(string what)

@@ -22,25 +22,25 @@ static partial class Harness
     {
         Console.OpenStandardInput().CopyTo(input);
         var method = Find(name, parameters);
-        var lines = new StringBuilder();
+        var lines = new List<string>();
         for (int cases = Number(Word()); cases > 0; cases--)
         {
             var arguments = ReadAll(parameters, method);
             var solution = method.IsStatic ? null : Activator.CreateInstance(method.ReflectedType, nonPublic: true);
             var value = method.Invoke(solution, BindingFlags.DoNotWrapExceptions, null, arguments, null);
-            lines.Append(Result.Of(result, changed < 0 ? value : arguments[changed])).Append('\n');
+            lines.Add(Result.Of(result, changed < 0 ? value : arguments[changed]));
         }
-        Finish(lines.ToString());
+        Finish(lines);
     }
 
     static object[] ReadAll(string[] parameters, MethodBase callee) => callee.GetParameters()
         .Select((each, index) => index < parameters.Length ? Read(parameters[index], each.ParameterType) : Type.Missing)
         .ToArray();
 
-    static void Finish(string output)
+    static void Finish(List<string> lines)
     {
         Console.Out.Flush();
-        File.WriteAllText("result.json", output);
+        File.WriteAllLines("result.json", lines);
     }
 
     /// <summary>Looks in the class Solution, and failing that in the source's other classes.</summary>

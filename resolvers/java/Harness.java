@@ -1,7 +1,9 @@
 package judgeport;
 
+import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -33,13 +35,13 @@ final class Harness {
     void call(String name, String result, int changed, String... kinds) throws Exception {
         Method method = find(name, kinds);
         boolean isStatic = Modifier.isStatic(method.getModifiers());
-        StringBuilder lines = new StringBuilder();
+        List<String> lines = new ArrayList<>();
         try {
             for (int cases = Integer.parseInt(word()); cases > 0; cases--) {
                 instances.clear();
                 Object[] arguments = read(kinds, method);
                 Object value = method.invoke(isStatic ? null : instance(method.getDeclaringClass()), arguments);
-                lines.append(Result.of(result, changed < 0 ? value : arguments[changed])).append('\n');
+                lines.add(Result.of(result, changed < 0 ? value : arguments[changed]));
             }
         } catch (InvocationTargetException thrown) {
             report(thrown);
@@ -53,9 +55,12 @@ final class Harness {
         exit(1);
     }
 
-    static void finish(StringBuilder lines) throws Exception {
-        try (FileOutputStream file = new FileOutputStream("result.json")) {
-            file.write(lines.toString().getBytes(StandardCharsets.UTF_8));
+    static void finish(List<String> lines) throws Exception {
+        try (OutputStream file = new BufferedOutputStream(new FileOutputStream("result.json"))) {
+            for (String line : lines) {
+                file.write(line.getBytes(StandardCharsets.UTF_8));
+                file.write('\n');
+            }
         }
         exit(0);
     }
