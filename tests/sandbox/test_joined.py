@@ -50,3 +50,8 @@ async def test_the_submission_has_no_way_to_the_interactor(server):
     for case in reply["cases"]:
         assert "script.sh" in case["stderr"]
         assert not any(word in case["stderr"] for word in ("secret", "answer.txt", "feedback", "\n1\n"))
+
+
+async def test_an_interactor_that_starts_processes_before_it_rejects_is_still_first(server):
+    interactor = "read -r reply; for n in {1..20}; do : $(cat /dev/null); done; exit 43"
+    assert verdicts(await talk(server, "echo no; exit 1", interactor)) == ["wrong_answer"] * 2

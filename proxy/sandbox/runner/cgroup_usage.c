@@ -2,8 +2,10 @@
 #include "cgroup.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
@@ -115,6 +117,22 @@ struct threads cgroup_threads(void)
     }
     fclose(list);
     return threads;
+}
+
+/* Whether any thread can run, or is held by the kernel. Unlike the cgroup, /proc lists those that are ending too. */
+bool task_is_busy(void)
+{
+    glob_t found;
+    if (glob("/proc/[0-9]*/task/*", GLOB_NOSORT, NULL, &found))
+        die("listing the sandbox's threads");
+    bool busy = false;
+    for (size_t i = 0; i < found.gl_pathc && !busy; i++) {
+        int thread = atoi(strrchr(found.gl_pathv[i], '/') + 1);
+        const char *name_end = thread == getpid() ? NULL : strrchr(thread_text(thread, "stat"), ')');
+        busy = name_end && (name_end[2] == 'R' || name_end[2] == 'D');
+    }
+    globfree(&found);
+    return busy;
 }
 
 /* How often the task ran into its own memory limit, as opposed to an ancestor's. */

@@ -16,9 +16,12 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PIPE_BYTES (1 << 20)
+#define STILL_US 10000
+#define AFTER_FORK_US 300000
 #define OTHER_ENDING 63 /* as an exit code */
 
 /* Sent at each sample, and at the end. */
@@ -156,12 +159,24 @@ void joint_drain(void)
     discard(joint.drain);
 }
 
-/* Lets the end of its input through, once the task waits. One that has just ended is not runnable either. */
-void joint_release(int children)
+/* Lets the end of its input through, once the task waits. One look can miss work that passes between its processes,
+ * so it takes two that find none, with nothing run from the first until the second is over.
+ * The kernel may also close a dead child's pipe late, which matters where the peer has failed. */
+void joint_release(int children, pid_t first)
 {
-    struct threads threads = cgroup_threads();
+    static uint64_t last_ran_ns, still_since_us, last_newest, forked_us;
+    uint64_t now_us = clock_us(CLOCK_MONOTONIC);
+    uint64_t newest = newest_thread();
+    if (peers.exit_code && newest > MAX(last_newest, (uint64_t)first))
+        forked_us = now_us;
+    last_newest = newest;
+    bool busy = feed.left.size || now_us < forked_us + AFTER_FORK_US || task_is_busy();
+    uint64_t ran_ns = cgroup_threads().ran_ns;
+    if (busy || !still_since_us || ran_ns != last_ran_ns)
+        still_since_us = busy ? 0 : clock_us(CLOCK_MONOTONIC);
+    last_ran_ns = ran_ns;
     struct pollfd ended = {children, POLLIN, 0};
-    if (!feed.left.size && !threads.runnable && !poll(&ended, 1, 0)) {
+    if (!busy && now_us >= still_since_us + STILL_US && !poll(&ended, 1, 0)) {
         close(held_input);
         joint.withholds_end = false;
         joint.told_of_end = true;

@@ -85,9 +85,11 @@ uint64_t cgroup_memory(void);
 uint64_t cgroup_pids(void);
 uint64_t cgroup_oom_kills(void);
 struct threads cgroup_threads(void);
+bool task_is_busy(void);
 struct cgroup_usage cgroup_usage(void);
 
 /* waiting.c */
+uint64_t newest_thread(void);
 uint64_t waited_us(uint64_t now_us, uint64_t cpu_us);
 
 /* files.c and walk.c: an int is 0 or an errno, with the path at fault in `files_culprit`. */
@@ -161,7 +163,7 @@ void joint_open(void);
 uint64_t joint_waited_us(uint64_t cpu_us, uint64_t waited);
 bool joint_hear(void);
 void joint_drain(void);
-void joint_release(int children);
+void joint_release(int children, pid_t first);
 void joint_close(uint64_t exit_code);
 
 /* program.c */

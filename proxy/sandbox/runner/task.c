@@ -156,7 +156,7 @@ static enum ending watch(pid_t first)
         if (events[DRAIN].revents)
             joint_drain();
         else if (joint.withholds_end)
-            joint_release(children);
+            joint_release(children, first);
         if ((now_us = elapsed()) >= next_us) {
             enum ending ending = sample(now_us, &next_us);
             if (ending != EXITED)

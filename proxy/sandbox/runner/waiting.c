@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* The last number given to a thread in this PID namespace. */
-static uint64_t newest_thread(void)
+uint64_t newest_thread(void)
 {
     char text[128] = "";
     int fd = must(open("/proc/loadavg", O_RDONLY | O_CLOEXEC));
