@@ -124,6 +124,26 @@ async def test_a_promise_that_never_settles_and_a_failed_hook_cost_only_their_ow
     assert "in the hook" in reply["cases"][2]["message"]
 
 
+async def test_node_counts_nested_tests_and_blames_a_hook_for_its_own_suite(server):
+    tests = """const { test, it, describe, before, after } = require('node:test'), { equal } = require('node:assert');
+        const calc = require('./calc'), check = (n) => it(`of ${n}`, () => equal(calc.twice(n), n + n));
+        test('right', async () => { await check(0); });
+        test('wrong', async () => { await check(1); });
+        test('deep', async () => { await describe('d', () => { check(1); }); });
+        describe('a', () => { before(() => { for (;;); }); for (let n = 0; n < 6; n++) it(`${n}`, () => {}); });
+        describe('b', () => { after(() => process.exit(0)); it('ends', () => {}); });
+        describe(calc.twice.name, () => {
+            let ready;
+            before((_, done) => { ready = true; done(); });
+            describe('late', async () => { await new Promise((go) => setTimeout(go, 20)); it('is', () => equal(ready, true)); });
+            check(1);
+        });"""
+    problem = problem_of("node", tests={"a.js": tests}, hidden_tests={}, limits={"cpu_ms": 200})
+    reply = await post(server, "grade/tests", source="exports.twice = () => 0;", **problem)
+    assert verdicts(reply) == [OK, WRONG, WRONG, *["time_limit"] * 6, OK, WRONG, OK], json.dumps(reply)
+    assert reply["cases"][10]["name"] == "twice > of 1"
+
+
 @pytest.mark.all
 async def test_pytest_finds_a_late_import_and_refuses_a_test_that_it_cannot_run(server):
     async def graded(test, expect):

@@ -37,6 +37,7 @@ class Needs(_Record, frozen=True):
 
 class Begin(_Record, frozen=True):
     scope: Scope
+    others: tuple[Scope, ...] = ()
 
 
 class End(_Record, frozen=True):

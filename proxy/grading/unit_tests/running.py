@@ -116,7 +116,7 @@ class Running:
         verdict of what was blamed."""
         mark = secrets.token_hex(12)
         result = await self._session.run(code, self._task(code, mark))
-        scope: Scope = ()
+        begun = Begin(())
         stdout, stderr, has_news, is_done = bytearray(), bytearray(), False, False
 
         def own() -> TaskResult:
@@ -125,7 +125,7 @@ class Running:
         for record, out, err in pieces_of(mark, result.stdout, result.stderr):
             match record:
                 case Begin():
-                    scope = record.scope
+                    begun = record
                 case Count():
                     self._count(record)
                 case Done():
@@ -140,7 +140,7 @@ class Running:
         if has_news:
             return None
         reply = NOT_RUN if is_done else await self._ending(code, result, own(), share_bytes)
-        if not self.settle(scope, reply):
+        if not sum(self.settle(scope, reply) for scope in (begun.scope, *begun.others)):
             self.settle((), reply)
         return reply.verdict
 

@@ -22,14 +22,16 @@ adapter.record = (...fields) => {
 /** A test is known by its place in the source, since its name may be made from what the submission returns. */
 function declarer(kind, flags) {
   return function declare(...given) {
-    const [name, body] = ["string", "function"].map((type) => given.find((each) => typeof each === type));
+    // To the lister, all that comes from the submission is a function, even a title.
+    const body = given.findLast((each) => typeof each === "function");
+    const name = given.find((each) => typeof each === "string") || `${given.find((each) => typeof each === "function")?.name ?? ""}`;
     const options = { ...given.find((each) => typeof each === "object"), ...flags, concurrency: false };
     const caller = {};
     Error.captureStackTrace(caller, declare);
     const key = caller.stack.split("\n")[1].match(/[^/]*:\d+:\d+/)[0];
     const index = counts.get(key) ?? 0;
-    if (kind === "test") counts.set(key, index + 1);
-    return adapter[kind]({ name: name || body?.name || "<anonymous>", options, body, key, index });
+    if (kind === "test" && !adapter.isInTest?.()) counts.set(key, index + 1);
+    return adapter[kind]({ name: name || "<anonymous>", options, body, key, index });
   };
 }
 

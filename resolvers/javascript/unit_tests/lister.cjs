@@ -16,6 +16,7 @@ function standIn(name) {
       if (key === Symbol.toPrimitive) return (hint) => (hint === "number" ? ((decided = true), 1) : name);
       if (key === "prototype") return {};
       if (key === "toJSON") return () => name;
+      if (key === "name") return self;
       if (key === "then") return undefined;
       if (![Symbol.iterator, "forEach", "map", "entries"].includes(key)) return typeof key === "string" ? standIn(key) : undefined;
       decided = true;

@@ -1,9 +1,10 @@
 // Runs the tests that the orders name in the first of their files. It is also the reporter that Node's runner loads.
+const { AsyncLocalStorage } = require("node:async_hooks");
 const { readFileSync, unlinkSync } = require("node:fs");
 const real = require("node:test");
 const { setImmediate } = require("node:timers");
 const { pathToFileURL } = require("node:url");
-const { format } = require("node:util");
+const { format, promisify } = require("node:util");
 const declaring = require("./declaring.cjs");
 
 const MESSAGE_LENGTH = 2000;
@@ -19,6 +20,8 @@ const unit = orders[0][0];
 const ended = new Map(orders.filter(([file]) => file === unit).map(([, key, ...indexes]) => [key, indexes.map(Number)]));
 /** The scopes of the tests that have yet to end, by their names, which get a tag that cannot be seen. */
 const due = new Map();
+/** For each suite around a declaration, the scopes of its tests that are to run. It is null in a test's body. */
+const within = new AsyncLocalStorage();
 let declared = 0, isLoaded = false, failure, ofHook;
 
 // Output that waited in a buffer would be lost at a crash, or come after its test's record.
@@ -41,33 +44,44 @@ function leaveIfDone() {
 }
 
 /** The reporter hears of a test's end a little later, and must do so before more code can hang or exit. */
-function afterReports(body) {
-  const reports = () => new Promise((resolve) => setImmediate(resolve));
-  if (body?.length === 2) return (context, done) => void reports().then(() => body.call(context, context, done)).catch(done);
-  return (context) => reports().then(() => body?.call(context, context));
+function afterReports(body, suites) {
+  const call = (...given) => new Promise((resolve) => setImmediate(resolve)).then(() => within.run(suites, () => body?.call(given[0], ...given)));
+  return body?.length === 2 ? (context, done) => void call(context, done).catch(done) : (context) => call(context);
 }
 
-/** When a `before` fails, Node says only that its tests were cancelled. */
-const noted = (body) => async (context) => {
+/** A suite's `before` or `after` is to blame for that suite's tests alone, and runs only if one of them does. */
+const once = (name, body, scopes) => async (context) => {
+  if (scopes) {
+    for (const suite of adapter.suites) await suite;
+    if (!scopes.length) return;
+    record("begin", scopes[0], scopes.slice(1));
+  }
   try {
-    await body(context);
+    await (body.length === 2 ? promisify(body) : body).call(context, context);
   } catch (error) {
-    throw (ofHook = error);
+    if (name === "before") ofHook = error; // Node says only that its tests were cancelled
+    throw error;
   }
 };
+adapter.isInTest = () => within.getStore() === null;
 adapter.hook = (name, body, options) =>
-  real[name](name === "before" && body.length < 2 ? noted(afterReports(body)) : afterReports(body), options);
-adapter.suite = ({ name, options, body }) =>
-  real.describe(name, options, function (context) {
-    const declaring = body?.call(this, context);
+  real[name](afterReports(name.endsWith("Each") ? body : once(name, body, within.getStore()?.at(-1))), options);
+adapter.suite = ({ name, options, body }) => {
+  if (adapter.isInTest()) return real.describe(name, options, body);
+  const suites = [...(within.getStore() ?? []), []];
+  return real.describe(name, options, function (context) {
+    const declaring = within.run(suites, () => body?.call(this, context));
     adapter.suites.push(Promise.allSettled([declaring]));
     return declaring;
   });
+};
 adapter.test = ({ name, options, body, key, index }) => {
+  if (adapter.isInTest()) return real.test(name, options, body); // with no tag, it counts toward its parent
   if (ended.get(key)?.includes(index) ?? true) return Promise.resolve();
   const tagged = name + (declared++).toString(2).replaceAll("0", "\u200b").replaceAll("1", "\u200c");
   due.set(tagged, [unit, key, index]);
-  return real.test(tagged, options, afterReports(body));
+  for (const scopes of within.getStore() ?? []) scopes.push(due.get(tagged));
+  return real.test(tagged, options, afterReports(body, null));
 };
 
 module.exports = async function* (events) {
