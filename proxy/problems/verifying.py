@@ -30,6 +30,9 @@ def _surprise(solution: Solution, report: GradeReply) -> str | None:
             return f"{where} gets {case.verdict}{f': {case.message.strip()}' if case.message else ''}"[:MESSAGE_LENGTH]
     if _lacks_its_failure(solution, report):
         return f"No case gets {' or '.join(sorted(solution.required))}"
+    skipped = [case.name or at for at, case in enumerate(report.cases, 1) if case.verdict is Verdict.SKIPPED]
+    if skipped and solution.permitted <= NOT_FAILURES and not solution.points and (report.score or 0) < 1:
+        return f"Case {skipped[0]} is skipped, so it gets {report.points:g} of {report.max_points:g} points"
     if solution.points and not solution.points[0] <= (report.points or 0) <= solution.points[1]:
         return f"It gets {report.points:g} of {report.max_points:g} points"
     return None

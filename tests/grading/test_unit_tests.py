@@ -126,6 +126,7 @@ async def test_a_promise_that_never_settles_and_a_failed_hook_cost_only_their_ow
 
 async def test_node_counts_nested_tests_and_blames_a_hook_for_its_own_suite(server):
     tests = """const { test, it, describe, before, after } = require('node:test'), { equal } = require('node:assert');
+        const pause = require('node:timers/promises').setTimeout;
         const calc = require('./calc'), check = (n) => it(`of ${n}`, () => equal(calc.twice(n), n + n));
         test('right', async () => { await check(0); });
         test('wrong', async () => { await check(1); });
@@ -135,7 +136,7 @@ async def test_node_counts_nested_tests_and_blames_a_hook_for_its_own_suite(serv
         describe(calc.twice.name, () => {
             let ready;
             before((_, done) => { ready = true; done(); });
-            describe('late', async () => { await new Promise((go) => setTimeout(go, 20)); it('is', () => equal(ready, true)); });
+            describe('late', async () => { await pause(20); it('is', () => equal(ready, true)); });
             check(1);
         });"""
     problem = problem_of("node", tests={"a.js": tests}, hidden_tests={}, limits={"cpu_ms": 200})
@@ -153,7 +154,61 @@ async def test_pytest_finds_a_late_import_and_refuses_a_test_that_it_cannot_run(
     assert verdicts(await graded("def test_a(tmp_path):\n from late import one", 200)) == [OK]
     assert "'typo'" in (await graded("def test_a(typo): pass", 422))["error"]
     assert "'numpy'" in (await graded("import numpy\ndef test_a(): pass", 422))["error"]
+    assert "'yaml'" in (await graded("import yaml\ndef test_a(): pass", 422))["error"]
+    assert "'pytest_mock'" in (await graded("def test_a(): import pytest_mock", 422))["error"]
+    assert "statistics" in (await graded("from statistics import mean\ndef test_a(): mean([1])", 422))["error"]
     assert "is async" in (await graded("async def test_a(): pass", 422))["error"]
+
+
+@pytest.mark.all
+async def test_pytest_gives_each_verdict_to_the_parameters_that_earned_it(server):
+    tests = """import calc, pytest, random
+@pytest.mark.parametrize("word", {*"abcdefgh"})
+def test_set(word): calc.check(word)
+@pytest.mark.parametrize("word", "ab" if calc.IS_REAL is True else "ba")
+def test_order(word): calc.check(word)
+@pytest.mark.parametrize("word", "c" if calc.IS_REAL is True else "bc")
+def test_count(word): calc.check(word)
+@pytest.mark.parametrize("n", [random.randrange(10**9)])
+def test_random(n): print(n)"""
+    source = "import os\nIS_REAL = True\ndef check(word): word == 'b' and os._exit(0)"
+    problem = problem_of("pytest", tests={}, hidden_tests={"t.py": tests}, preview=True)
+    cases = (await post(server, "grade/tests", source=source, **problem))["cases"]
+    failed = [case["name"] for case in cases if case["verdict"] != OK]
+    assert (len(cases), failed) == (13, [f"t.py::test_{name}[b]" for name in ("set", "order", "count")])
+    assert cases[-1]["name"] == f"t.py::test_random[{cases[-1]['stdout'].strip()}]"
+
+
+@pytest.mark.all
+async def test_a_stored_pytest_problem_hides_ids_and_drops_the_authors_skips(server):
+    tests = """import pytest, queue, unittest
+@pytest.mark.parametrize("n", [7340981])
+def test_id(n, one): assert one == 1
+@pytest.mark.xfail(False, reason="")
+def test_on(): pass
+@pytest.mark.skipif(condition=True, reason="")
+def test_off(): pass
+class T(unittest.TestCase):
+    @unittest.skip("")
+    def test_off(self): pass
+    @unittest.expectedFailure
+    def test_fails(self): self.fail()
+def test_skips(): pytest.skip()"""
+    hidden = {"t.py": tests, "conftest.py": "import calc, pytest\n@pytest.fixture\ndef one(): return calc.one"}
+    groups = [{"name": "all", "points": 2, "score": "sum", "tests": ["test_on", "test_skips"]}]
+    solutions = [{"language": "python", "source": "one = 1"}]
+    problem = Problem(server)
+    await problem.put(
+        problem_of("pytest", kind="tests", tests={}, hidden_tests=hidden, groups=groups, solutions=solutions)
+    )
+    [verified] = (await problem.as_author("POST", "/verify"))["solutions"]
+    assert (verified["ok"], "test_skips is skipped" in verified["message"]) == (False, True)
+    wrong = await problem.grade("one = 2")
+    assert (verdicts(wrong), wrong["cases"][0]["name"]) == ([WRONG, OK, "skipped"], "t.py::test_id[1]")
+    assert SECRET not in json.dumps([wrong, await problem.as_author("GET")])
+    assert verdicts(await problem.grade("one = (")) == ["compile_error"] * 3
+    inline = problem_of("pytest", tests={}, hidden_tests=hidden, files={"calc.py": "", "queue.py": ""})
+    assert "queue.py needs another name" in (await post(server, "grade/tests", 422, **inline))["error"]
 
 
 async def test_groups_take_tests_by_pattern(server):

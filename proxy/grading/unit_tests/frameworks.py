@@ -29,7 +29,9 @@ class Adapter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     run: str
     startup_ms: int
     numbered: str = "{name}[{number}]"
+    has_ids: bool = False
     has_tests: str = ""
+    loads: str = NEVER
     ignored: str
     own_tests: str = NEVER
     impostors: str = NEVER

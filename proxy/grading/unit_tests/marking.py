@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -46,24 +47,30 @@ class Grouping:
             for names in map(_names, cases)
         ]
 
-    def checked(self, cases: Sequence[Case]) -> list[Finding]:
+    def checked(self, cases: Sequence[Case], preview: bool) -> list[Finding]:
         """Of the cases as they are known before a run. Raises InputError for groups that cannot be scored."""
         if len(cases) > MAX_CASES:
             raise InputError(f"There are more than {MAX_CASES} tests")
         names = {name for case in cases for name in _names(case)}
         for group, text, pattern in self._patterns:
             if not any(map(pattern.match, names)):
-                known = listed([case.name for case in cases])
+                known = listed([case.name if preview else case.shown for case in cases])
                 raise InputError(f"`groups`: the pattern {text!r} of {group!r} matches none of the tests: {known}")
         Scoring(self.groups, of_cases := self.of(cases), stop_on_failure=False)
-        left_out = [case.name for case, group in zip(cases, of_cases, strict=True) if self.groups and not group]
+        left_out = [case.shown for case, group in zip(cases, of_cases, strict=True) if self.groups and not group]
         message = f"These tests are in no group, and earn nothing: {listed(left_out)}"
         return [Finding("test_in_no_group", None, message)] if left_out else []
 
 
+class Marks(NamedTuple):
+    whole: Marked
+    shown: list[str]
+    """Each case's name for a student."""
+
+
 def marked(
     grouping: Grouping, cases: Sequence[Case], compile_output: str | None, warnings: Sequence[Finding], skips: bool
-) -> Marked:
+) -> Marks:
     of_cases = grouping.of(cases)
     pools = of_cases if grouping.groups else [str(case.public) for case in cases]
     # With fewer tests to share the points, each of the others would be worth more.
@@ -78,11 +85,14 @@ def marked(
     if not {reply.verdict for reply in replies} <= {Verdict.COMPILE_ERROR, Verdict.JUDGE_ERROR}:
         replies = scoring.settled(dict(enumerate(replies)))
     given = [Given(case.public, labels_of(case.name, group)) for case, group in zip(cases, of_cases, strict=True)]
-    return Marked(Graded(compile_output, replies), scoring, given, warnings)
+    return Marks(Marked(Graded(compile_output, replies), scoring, given, warnings), [case.shown for case in cases])
 
 
-def report_of(whole: Marked, preview: bool) -> GradeReply:
+def report_of(marks: Marks, preview: bool) -> GradeReply:
     """A hidden test keeps its name, which comes from the author's files alone."""
-    report = whole.report(preview)
-    cases = [replace(case, **given.fields) for case, given in zip(report.cases, whole.given, strict=True)]
+    report = marks.whole.report(preview)
+    cases = [
+        case if preview else replace(case, **given.fields | {"name": name})
+        for case, given, name in zip(report.cases, marks.whole.given, marks.shown, strict=True)
+    ]
     return replace(report, cases=cases)

@@ -35,6 +35,10 @@ class Needs(_Record, frozen=True):
     path: str
 
 
+class Standard(_Record, frozen=True):
+    module: str
+
+
 class Begin(_Record, frozen=True):
     scope: Scope
     others: tuple[Scope, ...] = ()
@@ -56,7 +60,7 @@ class Done(_Record, frozen=True):
     pass
 
 
-Record = Test | Needs | Begin | End | Count | Done
+Record = Test | Needs | Standard | Begin | End | Count | Done
 DECODER = msgspec.json.Decoder(Record)
 
 

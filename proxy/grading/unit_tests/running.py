@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec import UNSET
+from msgspec import UNSET, json
 from msgspec.structs import replace
 
 from contracts.grading import MAX_CASES, CaseReply
@@ -12,7 +12,7 @@ from contracts.jobs import Verdict
 from contracts.plan import KIB, File, Task, TaskResult
 from proxy.grading import explaining, reports
 from proxy.grading.session import Session
-from proxy.grading.unit_tests.frameworks import OURS, Framework
+from proxy.grading.unit_tests.frameworks import OURS, Adapter, Framework
 from proxy.grading.unit_tests.records import Begin, Count, Done, End, Scope, Test, pieces_of
 from proxy.grading.unit_tests.suites import Suite
 from proxy.programs.program import Program
@@ -28,6 +28,8 @@ EXITED = "The program exited with code {} before the test ended."
 
 class Case(NamedTuple):
     name: str
+    shown: str
+    """Its name for a student. A hidden test's parameters are its inputs and answers."""
     test: Test
     public: bool
     reply: CaseReply
@@ -49,16 +51,18 @@ class _Progress:
     def is_due(self) -> bool:
         return not self.rest and (self.count is None or not all(index in self.ended for index in range(self.count)))
 
-    def cases(self, numbered: str, public: bool) -> Iterator[Case]:
+    def cases(self, adapter: Adapter, public: bool) -> Iterator[Case]:
         test, rest = self.test, self.rest or NOT_RUN
         replies = [self.ended.get(index, rest) for index in range(self.count or max(self.ended, default=-1) + 2)]
         if test.as_one:
-            yield Case(test.name, test, public, min(replies, key=lambda reply: reply.verdict is Verdict.ACCEPTED))
+            worst = min(replies, key=lambda reply: reply.verdict is Verdict.ACCEPTED)
+            yield Case(test.name, test.name, test, public, worst)
             return
         for index, reply in enumerate(replies):
-            name = test.cases[index] if test.cases else numbered.format(name=test.name, index=index, number=index + 1)
-            if name:
-                yield Case(name, test, public, reply, bool(self.count))
+            numbered = adapter.numbered.format(name=test.name, index=index, number=index + 1)
+            if name := test.cases[index] if test.cases else numbered:
+                hides = adapter.has_ids and not public and name != test.name
+                yield Case(name, numbered if hides else name, test, public, reply, bool(self.count))
 
 
 class Running:
@@ -67,7 +71,7 @@ class Running:
         self._tests = {(test.unit, test.key): _Progress(test) for test in suite.tests}
 
     def cases(self) -> list[Case]:
-        return [case for each in self._tests.values() for case in each.cases(self._adapter.numbered, self.suite.public)]
+        return [case for each in self._tests.values() for case in each.cases(self._adapter, self.suite.public)]
 
     def settle(self, scope: Scope, reply: CaseReply) -> bool:
         """Whether that is news. Only a single case can pass."""
@@ -91,7 +95,9 @@ class Running:
     def _task(self, code: Program, mark: str) -> Task:
         """A process has the limits of one test, beside what the framework takes to start."""
         due = ("\t".join(map(str, (*key, *test.ended))) for key, test in self._tests.items() if test.is_due)
-        orders = File(f"{OURS}/orders", "".join(f"{line}\n" for line in (mark, *due)).encode())
+        orders = [File(f"{OURS}/orders", "".join(f"{line}\n" for line in (mark, *due)).encode())]
+        if self._adapter.has_ids:
+            orders.append(File(f"{OURS}/ids", json.encode([(t.unit, t.key, t.cases) for t in self.suite.tests])))
         task, startup_ms = self._session.task(code), self._adapter.startup_ms
         limits = replace(
             task.limits,
@@ -99,7 +105,7 @@ class Running:
             wall_ms=task.limits.wall_ms + startup_ms,
             output_bytes=task.limits.output_bytes + RECORD_BYTES,
         )
-        return replace(task, files=(*task.files, orders), limits=limits)
+        return replace(task, files=(*task.files, *orders), limits=limits)
 
     async def _ending(self, code: Program, whole: TaskResult, own: TaskResult, share_bytes: int) -> CaseReply:
         verdict = failure_of(code.language, whole) or Verdict.RUNTIME_ERROR

@@ -9,8 +9,8 @@ from contracts.unit_tests import UnitTestsProblem
 from proxy.grading.author_files import files_of
 from proxy.grading.session import Session
 from proxy.grading.unit_tests.frameworks import OURS, Framework
-from proxy.grading.unit_tests.records import Needs, Test, pieces_of
-from proxy.programs.entries import Reader
+from proxy.grading.unit_tests.records import Needs, Standard, Test, pieces_of
+from proxy.programs.entries import Reader, listed
 
 MARK = "judgeport:"
 REASON_LENGTH = 2000
@@ -26,6 +26,8 @@ class Suite(NamedTuple):
     tests: list[Test]
     needs: set[str]
     """The paths that they import and do not have."""
+    standard: set[str]
+    """The modules that they import from the standard library."""
 
 
 def _files(framework: Framework, texts: dict[str, str], field: str) -> dict[str, bytes]:
@@ -64,7 +66,22 @@ async def _listed(
         if times > 1:
             raise InputError(f"`{field}`: {unit} has two tests named {key}")
     needs = {piece.record.path for piece in pieces if isinstance(piece.record, Needs)}
-    return Suite(not public, files, apart, [test for test in tests if test.cases is None or any(test.cases)], needs)
+    standard = {piece.record.module for piece in pieces if isinstance(piece.record, Standard)}
+    tests = [test for test in tests if test.cases is None or any(test.cases)]
+    return Suite(not public, files, apart, tests, needs, standard)
+
+
+def _check_reach(framework: Framework, suites: list[Suite], tells: bool) -> None:
+    """Tests of an exercise that has a standard module's name would pass with any submission."""
+    standard = {module for suite in suites for module in suite.standard}
+    sources = Reader(framework.language).sources(suites[-1].files).values()
+    loads = any(re.search(framework.adapter.loads.encode(), source) for source in sources)
+    if standard and not loads and not any(suite.needs for suite in suites):
+        names = f": {listed(standard)}" if tells or not suites[-1].standard - suites[0].standard else ""
+        raise InputError(
+            f"The tests import nothing from a submission, only standard modules{names}. "
+            "Give the student's module a name that the standard library does not have"
+        )
 
 
 async def suites_of(session: Session, framework: Framework, problem: UnitTestsProblem, preview: bool) -> list[Suite]:
@@ -77,4 +94,5 @@ async def suites_of(session: Session, framework: Framework, problem: UnitTestsPr
         suites.append(await _listed(session, framework, hidden, suites[0], tells=preview))
     if not suites[-1].tests:
         raise InputError(f"`{'hidden_tests' if hidden else 'tests'}` has no test that {problem.framework} would run")
+    _check_reach(framework, suites, preview)
     return suites

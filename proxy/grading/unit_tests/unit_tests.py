@@ -12,11 +12,10 @@ from contracts.problems import Sources
 from contracts.unit_tests import UnitTestsProblem
 from proxy.concurrency.together import together
 from proxy.grading import explaining
-from proxy.grading.reports import Marked
 from proxy.grading.session import Session
 from proxy.grading.unit_tests import marking, workspace
 from proxy.grading.unit_tests.frameworks import Framework, framework_of
-from proxy.grading.unit_tests.marking import Grouping
+from proxy.grading.unit_tests.marking import Grouping, Marks
 from proxy.grading.unit_tests.running import Case, Running
 from proxy.grading.unit_tests.suites import suites_of
 from proxy.programs.entries import listed
@@ -46,7 +45,7 @@ async def prepare(session: Session, problem: UnitTestsProblem, preview: bool = T
     framework = framework_of(problem.framework, session.catalogue)
     runs = [Running(session, framework, suite) for suite in await suites_of(session, framework, problem, preview)]
     prepared = Prepared(framework, runs, await asyncio.to_thread(Grouping, problem.groups), [])
-    return prepared._replace(warnings=await asyncio.to_thread(prepared.grouping.checked, prepared.cases()))
+    return prepared._replace(warnings=await asyncio.to_thread(prepared.grouping.checked, prepared.cases(), preview))
 
 
 def _programs(prepared: Prepared, sources: Sources) -> list[Program]:
@@ -68,7 +67,7 @@ async def _hidden(session: Session, running: Running, code: Program, share_bytes
 
 async def grade(
     session: Session, problem: UnitTestsProblem, sources: Sources, preview: bool = True, skips: bool = True
-) -> Marked:
+) -> Marks:
     workspace.check(sources)
     prepared, output = None, None
     try:

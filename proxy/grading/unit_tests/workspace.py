@@ -79,6 +79,9 @@ def _place(reader: Reader, suite: Suite, source: bytes, name: str | None) -> str
 
 def program_of(framework: Framework, suite: Suite, sources: Sources) -> Program:
     reader, own = Reader(framework.language), kept(framework, suite, sources)
+    for module in sorted(suite.standard):
+        for path in own.keys() & {f"{top}{module}{end}" for top in ("", "src/") for end in (".py", "/__init__.py")}:
+            raise InputError(f"`files`: the tests import the standard module {module}, so {path} needs another name")
     came_as = {path: path for path in own}
     if sources.source is not None or (len(own) == 1 and reader.sources(own)):
         name, source = (None, clean(sources.source)) if sources.source is not None else own.popitem()

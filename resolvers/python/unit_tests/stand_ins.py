@@ -2,11 +2,19 @@
 
 import builtins
 import importlib.machinery
+import re
 import sys
 import types
 
 OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
-LIBRARIES = {*sys.stdlib_module_names, *"numpy pandas scipy sklearn matplotlib hypothesis requests mock".split()}
+LIBRARIES = re.compile(
+    r"""(?:pytest_\w+|gradescope_utils|hypothesis|mock|nose2?|parameterized|ddt|freezegun|faker|pyfakefs|testfixtures|assertpy
+    |hamcrest|timeout_decorator|func_timeout|pexpect|coverage|pylint|flake8|pycodestyle|mypy|typing_extensions|six|attrs
+    |numpy|pandas|polars|scipy|sympy|sklearn|statsmodels|matplotlib|seaborn|networkx|nltk|torch|tensorflow|keras|PIL|cv2
+    |pygame|yaml|toml|bs4|lxml|openpyxl|jsonschema|pydantic|dateutil|pytz|dotenv|sortedcontainers|tqdm|psutil|nbformat
+    |requests|requests_mock|httpx|aiohttp|flask|django|fastapi|sqlalchemy|jinja2|selenium)$""",
+    re.VERBOSE,
+)
 """No submission is expected to bring these, so tests that lack one are at fault."""
 
 
@@ -80,7 +88,8 @@ class Finder:
         frame = sys._getframe(1)
         while "importlib" in frame.f_code.co_filename or frame.f_code.co_name == "importorskip":
             frame = frame.f_back
-        if not frame.f_code.co_filename.startswith(self._box) or name.partition(".")[0] in LIBRARIES:
+        top = name.partition(".")[0]
+        if not frame.f_code.co_filename.startswith(self._box) or top in sys.stdlib_module_names or LIBRARIES.match(top):
             return None
         self._modules.add(name)
         return importlib.machinery.ModuleSpec(name, self, is_package=True)
