@@ -209,6 +209,30 @@ def test_skips(): pytest.skip()"""
     assert verdicts(await problem.grade("one = (")) == ["compile_error"] * 3
     inline = problem_of("pytest", tests={}, hidden_tests=hidden, files={"calc.py": "", "queue.py": ""})
     assert "queue.py needs another name" in (await post(server, "grade/tests", 422, **inline))["error"]
+    assert (await problem.grade(None, files=inline["files"]))["verdict"] == "judge_error"
+
+
+@pytest.mark.all
+@pytest.mark.parametrize(
+    ("name", "tests", "library"),
+    [
+        ("junit", {"A.java": "import static org.assertj.core.api.Assertions.*;"}, "org.assertj"),
+        ("googletest", {"a.cpp": "#include <boost/any.hpp>"}, "boost"),
+    ],
+)
+async def test_a_library_that_is_not_installed_is_named(server, name, tests, library):
+    assert f"needs {library}," in (await grade(server, name, tests=tests, expect=422))["error"]
+
+
+@pytest.mark.all
+async def test_googletest_takes_a_header_named_like_the_systems_and_merges_no_globals(server):
+    tests = {"t.cpp": '#include "search.h"\nint calls = 1;\nTEST(A, B) { EXPECT_EQ(find(), 1); }'}
+    problem = problem_of("googletest", tests=tests, hidden_tests={})
+    files = {"src/search.h": "int find() { return 1; }", "src/main.cpp": '#include "search.h"\nint main() {}'}
+    assert verdicts(await post(server, "grade/tests", files=files, **problem)) == [OK]
+    files = {"search.h": "int find();", "search.cpp": "int calls = 0;\nint find() { return calls; }"}
+    reply = await post(server, "grade/tests", files=files, **problem)
+    assert (verdicts(reply), "calls" in reply["compile_output"]) == (["compile_error"], True)
 
 
 async def test_groups_take_tests_by_pattern(server):

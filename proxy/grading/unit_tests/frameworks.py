@@ -35,7 +35,9 @@ class Adapter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ignored: str
     own_tests: str = NEVER
     impostors: str = NEVER
+    lacking: str = NEVER
     rewrites: dict[str, str] = {}
+    listed_as: dict[str, str] = {}
 
 
 class Framework(Struct, frozen=True):

@@ -10,6 +10,7 @@ from proxy.grading.author_files import files_of
 from proxy.grading.session import Session
 from proxy.grading.unit_tests.frameworks import OURS, Framework
 from proxy.grading.unit_tests.records import Needs, Standard, Test, pieces_of
+from proxy.programs import java
 from proxy.programs.entries import Reader, listed
 
 MARK = "judgeport:"
@@ -30,12 +31,26 @@ class Suite(NamedTuple):
     """The modules that they import from the standard library."""
 
 
-def _files(framework: Framework, texts: dict[str, str], field: str) -> dict[str, bytes]:
-    files = {file.path: file.content for file in files_of(texts, field, (OURS,))}
-    for pattern, replacement in framework.adapter.rewrites.items():
+def _rewritten(framework: Framework, files: dict[str, bytes], rewrites: dict[str, str]) -> dict[str, bytes]:
+    files = dict(files)
+    for pattern, replacement in rewrites.items():
         for path, source in Reader(framework.language).sources(files).items():
             files[path] = re.sub(pattern.encode(), replacement.encode(), source)
     return files
+
+
+def _files(framework: Framework, texts: dict[str, str], field: str) -> dict[str, bytes]:
+    files = {file.path: file.content for file in files_of(texts, field, (OURS,))}
+    return _rewritten(framework, files, framework.adapter.rewrites)
+
+
+def _lacking(framework: Framework, files: dict[str, bytes]) -> str | None:
+    """Why they need a library that neither the image nor the author has."""
+    for path, source in Reader(framework.language).sources(files).items():
+        for name in re.findall(framework.adapter.lacking, java.code_of(source)):
+            if not any(f"/{name.replace('.', '/')}" in f"/{each}" for each in files):
+                return f"{path} needs {name}, which is not installed"
+    return None
 
 
 def words_in(source: bytes) -> set[bytes]:
@@ -55,12 +70,18 @@ async def _listed(
     if public:
         field, files, keys = "hidden_tests", public.files | own, {test.key.encode() for test in public.tests}
         apart = {path for path in _with_tests(framework, public.files) if keys & words_in(files[path])} - own.keys()
+
+    def refusal(reason: str) -> InputError:
+        return InputError(f"`{field}` fail by themselves, with no submission. {reason if tells else SECRET_REASON}")
+
+    if reason := _lacking(framework, files):
+        raise refusal(reason)
     if paths := _with_tests(framework, own):
-        listing = await session.compile(framework.program(files, framework.adapter.list, tests=paths))
+        to_list = _rewritten(framework, files, framework.adapter.listed_as)
+        listing = await session.compile(framework.program(to_list, framework.adapter.list, tests=paths))
         pieces = list(pieces_of(MARK, (listing.output or "").encode()))
         if not listing.ok:
-            reason = b"".join(piece.stdout for piece in pieces).decode().strip()[-REASON_LENGTH:]
-            raise InputError(f"`{field}` fail by themselves, with no submission. {reason if tells else SECRET_REASON}")
+            raise refusal(b"".join(piece.stdout for piece in pieces).decode().strip()[-REASON_LENGTH:])
     tests = [piece.record for piece in pieces if isinstance(piece.record, Test)]
     for (unit, key), times in Counter((test.unit, test.key) for test in tests).items():
         if times > 1:

@@ -30,6 +30,11 @@ def _folders(path: str) -> Iterator[str]:
         yield path
 
 
+def _class_of(path: str, source: bytes) -> tuple[str, str]:
+    """A Java source's package and file name, which are what identify it in any folder."""
+    return java.names_of(source)[1].rpartition(".")[0], Path(path).name
+
+
 class _Authors:
     """The places that the author's files take, with those where another file would be found in their stead."""
 
@@ -41,15 +46,17 @@ class _Authors:
         self._modules = {Path(path).stem for path in suite.files if path.endswith(".py")} - {"__init__"}
         self._searched = {Path(folder) for folder in searched}
         self._headers = {Path(path).name for path in suite.files if path.endswith(HEADERS)}
+        self._classes = {_class_of(*file) for file in suite.files.items() if file[0].endswith(".java")}
         self._taken |= {str(Path(test.unit).with_name("__init__.py")) for test in suite.tests if ".py" in test.unit}
 
-    def win_over(self, path: str) -> bool:
+    def win_over(self, path: str, content: bytes) -> bool:
         if path in self._folders or not self._taken.isdisjoint((path, *_folders(path))):
             return True
         file = Path(path)
         module = file.parent if file.name == "__init__.py" else file
         is_module = file.suffix == ".py" and module.stem in self._modules and module.parent in self._searched
-        return is_module or file.name in self._headers
+        is_class = file.suffix == ".java" and _class_of(path, content) in self._classes
+        return is_module or is_class or file.name in self._headers
 
 
 def kept(framework: Framework, suite: Suite, sources: Sources) -> dict[str, bytes]:
@@ -64,7 +71,7 @@ def kept(framework: Framework, suite: Suite, sources: Sources) -> dict[str, byte
     return {
         path: content
         for path, content in sources.files.items()
-        if not (re.search(adapter.ignored, path) or authors.win_over(path) or is_of_tests(path, content))
+        if not (re.search(adapter.ignored, path) or authors.win_over(path, content) or is_of_tests(path, content))
     }
 
 
@@ -86,8 +93,8 @@ def program_of(framework: Framework, suite: Suite, sources: Sources) -> Program:
     if sources.source is not None or (len(own) == 1 and reader.sources(own)):
         name, source = (None, clean(sources.source)) if sources.source is not None else own.popitem()
         path = _place(reader, suite, source, name)
-        path = name if name and _Authors(suite).win_over(path) else path
-        if not _Authors(suite).win_over(path):
+        path = name if name and _Authors(suite).win_over(path, source) else path
+        if not _Authors(suite).win_over(path, source):
             own[path], came_as[path] = source, name or path
     with naming("files"):
         check_distinct(own)

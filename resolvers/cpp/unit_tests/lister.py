@@ -6,7 +6,10 @@ import re
 import subprocess
 import sys
 
-GCC = "g++ -std=gnu++20 -idirafter . -idirafter include -idirafter src -x c++".split()
+GCC = "g++ -std=gnu++20 -iquote /tmp/quoted -idirafter . -idirafter include -idirafter src -x c++".split()
+MACROS = "/tmp/macros.h"
+DECLARING = """TEST TEST_F TEST_P GTEST_TEST GTEST_TEST_F TYPED_TEST TYPED_TEST_P INSTANTIATE_TEST_SUITE_P
+    INSTANTIATE_TEST_CASE_P INSTANTIATE_TYPED_TEST_SUITE_P INSTANTIATE_TYPED_TEST_CASE_P""".split()
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+).*', re.MULTILINE)
 LITERAL = re.compile(r"""R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*+"|\b\d[\w']*+|'(?:\\.|[^'\\\n])*+'""", re.DOTALL)
 TEST = re.compile(r"\b(?:GTEST_)?((?:TYPED_)?TEST(?:_[FP])?)\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")
@@ -22,16 +25,22 @@ def gcc(*arguments):
     return subprocess.run([*GCC, *arguments], capture_output=True, text=True, errors="replace")
 
 
-def keep_own_includes(paths):
-    names = {os.path.basename(path) for path in paths}
+def keep_own_includes(paths, doubts_system):
+    """The system's headers leave only their macros, for `#if`. Returns whether any is taken for the submission's."""
+    names, system, doubted = {os.path.basename(path) for path in paths}, ["gtest/gtest.h"], []
     for path in paths:
 
         def kept(match, path=path):
             if os.path.basename(match[2]) in names:
                 return match[0]
-            if match[1] == '"' and not os.path.exists(f"/usr/include/{match[2]}"):
+            is_there = os.path.exists(f"/usr/include/{match[2]}")
+            if is_doubted := match[1] == '"' and is_there and doubts_system and "/" not in match[2]:
+                doubted.append(match[2])
+            if is_doubted or (match[1] == '"' and not is_there):
                 folder = os.path.dirname(path) if match[2].startswith(".") else ""
                 record("needs", os.path.normpath(os.path.join(folder, match[2])))
+            else:
+                system.append(match[2])
             return ""
 
         with open(path, "r+", encoding="utf-8") as file:
@@ -39,11 +48,15 @@ def keep_own_includes(paths):
             file.seek(0)
             file.write(text)
             file.truncate()
+    with open(MACROS, "w", encoding="utf-8") as file:
+        file.writelines(f"#if __has_include(<{name}>)\n#include <{name}>\n#endif\n" for name in dict.fromkeys(system))
+        file.writelines(f"#undef {name}\n#define {name} {name}\n" for name in DECLARING)
+    return bool(doubted)
 
 
 def code_of(path):
     """With the author's macros expanded, and without comments and strings."""
-    if (result := gcc("-E", "-P", path)).returncode:
+    if (result := gcc("-E", "-P", "-imacros", MACROS, path)).returncode:
         sys.exit(result.stderr)
     code = LITERAL.sub("0", result.stdout)
     if any(code.count(left) != code.count(right) for left, right in ("{}", "()")):
@@ -82,12 +95,15 @@ def tests_in(code):
 
 
 def main(sources):
+    subprocess.run(["bash", ".judgeport/quoted.sh"], check=True)
+    errors = []
     for source in sources:  # a header that is missing may be the submission's to bring
         result = gcc("-fsyntax-only", "-include", "gtest/gtest.h", source)
         if result.returncode and ": fatal error: " not in result.stderr:
-            sys.exit("\n".join(result.stderr.splitlines()[:10]))
+            errors += result.stderr.splitlines()
     paths = [f"{folder}/{name}" for folder, _, names in os.walk(".") if ".judgeport" not in folder for name in names]
-    keep_own_includes(paths)
+    if not keep_own_includes(paths, bool(errors)) and errors:  # and so may one that the system has too, as search.h
+        sys.exit("\n".join(errors[:10]))
     for unit, key, cases in tests_in("\n".join(map(code_of, sources))):
         record("test", unit, key, f"{unit}.{key}", cases)
 
