@@ -90,7 +90,8 @@ async def test_a_prompt_shows_before_its_answer_is_typed(terminal, server, has_s
 
 
 async def test_the_program_learns_the_size_and_gets_ctrl_c(terminal, server):
-    source = "trap 'stty size' WINCH; stty size; while :; do sleep 0.05; done"
+    """Without its own trap, bash goes on after a Ctrl+C that comes just as a command has ended."""
+    source = "trap 'stty size' WINCH; trap 'trap - INT; kill -INT $$' INT; stty size; while :; do sleep 0.05; done"
     await terminal.run("a.sh", source, "--url", server.url)
     await terminal.shows("30 100")
     termios.tcsetwinsize(terminal.ours, (20, 61))

@@ -40,7 +40,7 @@ async def test_a_signal_is_delivered_past_input_that_is_not_read(server):
 
 
 async def test_a_terminal_echoes_edits_resizes_and_interrupts(server):
-    script = 'stty size; read -r a; echo "[$a]"; stty size; echo more >&2; exec cat'
+    script = 'stty size; read -r a; echo "[$a]"; stty size; echo more >more; exec cat more - >&2'
     async with bash(server, script, tty=True) as run:
         await run.until("24 80\r\n")
         await run.send("resize", cols=100, rows=30)
