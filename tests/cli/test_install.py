@@ -10,6 +10,8 @@ import pytest
 from tests.support.faber import shell, upload
 from tests.support.server import Server
 
+pytestmark = pytest.mark.all
+
 ROOT = Path(__file__).parents[2]
 UV = Path(sys.executable).with_name("uv")
 
@@ -32,7 +34,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.all)])
+@pytest.mark.parametrize("package", [wheel, git_url])
 async def test_an_installed_judgeport_serves_a_request(tmp_path, package):
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache"))
     run(UV, "venv", "--python", sys.executable, "environment", cwd=tmp_path)

@@ -11,6 +11,8 @@ from tests.support.judge0 import ACCEPTED, PATIENT, PROCESSING, code, listening,
 from tests.support.server import JUDGEPORT, Server, eventually
 from tests.support.store import blob_bytes, command, sql
 
+pytestmark = pytest.mark.all
+
 OLD, NEW = "/classes/old", "/classes/new"
 
 
@@ -83,7 +85,6 @@ async def test_a_renamed_class_stops_the_start_until_its_data_has_followed(old):
     assert not old.events("class_not_defined")
 
 
-@pytest.mark.all
 async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old):
     kept = {base: await submit(old, base, code("sleep 800")) for base in ("", "/classes/old_")}
     await run(old, code("seq 5000 >made"), base=OLD)
@@ -110,7 +111,6 @@ async def test_a_removed_class_can_be_dropped_and_takes_nothing_else_with_it(old
     await old.start()
 
 
-@pytest.mark.all
 async def test_a_removed_class_with_only_finished_work_is_logged_and_expires_or_is_merged(old):
     recent, ancient = [(await run(old, code("true"), base=OLD))["token"] for _ in range(2)]
     ids = [await upload(old, base, content) for content in (b"1", b"2") for base in ("", OLD)][::2]
@@ -139,7 +139,6 @@ async def test_a_removed_class_with_only_finished_work_is_logged_and_expires_or_
     assert {file["id"] for file in (await old.call("GET", "/api/v1/file"))["files"]} == set(ids)
 
 
-@pytest.mark.all
 async def test_a_class_that_another_process_has_or_that_a_worker_leaves_out_is_left_alone(serve, postgresql, tmp_path):
     (tmp_path / "c.toml").write_text("[classes.old]\nCOUNT = 1\n")
     shared = {"DATABASE_URL": postgresql.new_database(), "SHUTDOWN_TIMEOUT_MS": 0, **PATIENT}

@@ -16,6 +16,8 @@ from tests.support.judge0 import PATIENT, PROCESSING, code, listening, run, subm
 from tests.support.server import JUDGEPORT, eventually
 from tests.support.store import blob_bytes, sql, until_health_is
 
+pytestmark = pytest.mark.all
+
 
 def echoing(answer, **fields):
     return {"kind": "stdio", "cases": [{"stdin": "x" * 9000 + answer, "expected": answer}]} | fields
@@ -69,7 +71,6 @@ async def test_a_rejudge_is_on_the_current_revision_and_waits_behind_new_work(se
     assert server.events("submission_failed") == []
 
 
-@pytest.mark.all
 async def test_a_grading_that_is_cut_off_or_overtaken_ends_on_the_right_revision(serve_on_each):
     server = await serve_on_each(SHUTDOWN_TIMEOUT_MS=0)
     made = await stored(server, echoing("1"))
@@ -86,7 +87,6 @@ async def test_a_grading_that_is_cut_off_or_overtaken_ends_on_the_right_revision
     assert (end["revision"], end["verdict"]) == (2, "accepted")
 
 
-@pytest.mark.all
 async def test_a_worker_grades_what_a_server_took_and_another_can_follow_it(serve, postgresql):
     shared = {"DATABASE_URL": postgresql.new_database()}
     server, worker = await asyncio.gather(serve(COUNT=0, **shared), serve(command=(JUDGEPORT, "worker"), **shared))
@@ -97,7 +97,6 @@ async def test_a_worker_grades_what_a_server_took_and_another_can_follow_it(serv
     assert (graded_in(server), graded_in(worker)) == ([], [submission["id"]])
 
 
-@pytest.mark.all
 async def test_one_users_long_gradings_hold_up_nobody_else(serve_on_each):
     server = await serve_on_each(COUNT=1, SHUTDOWN_TIMEOUT_MS=0)
     long = await stored(server, {"kind": "stdio", "cases": [{"expected": ""}] * 1000})
@@ -108,7 +107,6 @@ async def test_one_users_long_gradings_hold_up_nobody_else(serve_on_each):
     assert (await long.read(first))["state"] == "running"
 
 
-@pytest.mark.all
 async def test_a_database_that_is_down_for_a_while_costs_no_mark(serve, postgresql):
     server = await serve(DATABASE_URL=postgresql.new_database())
     cases = [{"stdin": f"{n}\n" * 5000, "expected": f"{n} \n" * 5000} for n in range(8)]
@@ -122,7 +120,6 @@ async def test_a_database_that_is_down_for_a_while_costs_no_mark(serve, postgres
     assert (await made.until(submission))["score"] == 1
 
 
-@pytest.mark.all
 async def test_old_submissions_expire_and_a_lowered_ceiling_is_not_the_students_fault(serve_on_each):
     server = await serve_on_each()
     made = await stored(server, doubling(limits={"cpu_ms": 9000}))
@@ -147,7 +144,6 @@ def peak_mb(pid):
     return own_kb * 1024 / 1e6 + sum(map(peak_mb, children))
 
 
-@pytest.mark.all
 async def test_fifty_cases_of_10_mb_take_little_memory_and_are_sent_to_the_container_once(serve):
     server, line = await serve(), os.urandom(8).hex().encode() + b" 1 2\n"
     with tempfile.TemporaryFile() as file:

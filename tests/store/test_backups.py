@@ -18,6 +18,8 @@ from tests.support.judge0 import PATIENT, PROCESSING, code, finished, read, run,
 from tests.support.server import Server
 from tests.support.store import command, place_of, sql
 
+pytestmark = pytest.mark.all
+
 
 def everything_in(server):
     """Apart from the roster, which changes by the second."""
@@ -44,7 +46,7 @@ async def refused(server, words, *arguments):
     assert (status, words in said, "Traceback" in said) == (1, True, False), said
 
 
-@pytest.mark.parametrize("more", [30, pytest.param(180, marks=pytest.mark.all)])
+@pytest.mark.parametrize("more", [30, 180])
 async def test_a_restore_after_a_crash_gives_exactly_the_backup(serve_on_each, tmp_path, more):
     server, backup = await serve_on_each(), tmp_path / "a backup?#%41"
     tokens = await with_data(server)
@@ -67,8 +69,7 @@ async def test_a_restore_after_a_crash_gives_exactly_the_backup(serve_on_each, t
     assert (await run(server, code("echo next")))["stdout"] == "next\n"
 
 
-@pytest.mark.parametrize(("by", "more"), [("sqlite3", 30), pytest.param("judgeport", 180, marks=pytest.mark.all)])
-@pytest.mark.all
+@pytest.mark.parametrize(("by", "more"), [("sqlite3", 30), ("judgeport", 180)])
 async def test_a_backup_that_is_copied_over_a_crashed_store_is_not_spoilt_by_its_log(serve, tmp_path, by, more):
     server, backup = await serve(), tmp_path / "backup"
     await run(server, code("echo plain"))
@@ -127,7 +128,6 @@ async def test_a_backup_never_takes_the_place_of_the_store_and_needs_one(tmp_pat
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.all
 async def test_a_backup_moves_between_the_databases_with_its_queue(serve, postgresql, tmp_path_factory):
     server, backup = await serve(COUNT=1, SHUTDOWN_TIMEOUT_MS=0, **PATIENT), tmp_path_factory.mktemp("kept") / "backup"
     tokens = await with_data(server)

@@ -16,6 +16,8 @@ from tests.support.judge0 import ACCEPTED, listening
 from tests.support.server import Server, eventually
 from tests.support.store import blob_bytes, command, place_of, sql
 
+pytestmark = pytest.mark.all
+
 A, B = ({"Authorization": key, "X-Auth-Token": key} for key in ("key-a", "key-b"))
 CONTENTS = {"used": b"\0\xff old", "idle": b"idle", "again": b"again", "deleted": b""}
 IDS = {name: hashlib.sha256(content).hexdigest() for name, content in CONTENTS.items()}
@@ -114,7 +116,6 @@ async def test_a_backup_does_not_migrate_the_store(server_on, each_database, tmp
     assert sql(server, "SELECT version_num FROM alembic_version") == [("0003",)]
 
 
-@pytest.mark.all
 async def test_work_left_in_sqlite_is_logged_until_db_copy_has_taken_it(server_on, postgresql, listener):
     said = released.install(old := server_on(), listener.port)
     new = await server_on(DATABASE_URL=postgresql.new_database()).start()

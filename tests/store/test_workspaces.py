@@ -11,6 +11,8 @@ from tests.support.judge0 import code, read, run
 from tests.support.server import JUDGEPORT, eventually
 from tests.support.store import blob_bytes, sql
 
+pytestmark = pytest.mark.all
+
 FILESYSTEM = "post_execution_filesystem"
 GONE = f"{FILESYSTEM} is no longer kept: the newest are, within KEPT_WORKSPACES_MAX_BYTES"
 RANDOM = "for n in `seq {}`; do head -c 1000000 /dev/urandom >$n; done"
@@ -66,7 +68,6 @@ async def test_a_request_that_waits_for_it_gets_it_whatever_the_total(serve):
     await check_that_waiting_gets_it(await serve(KEPT_WORKSPACES_MAX_BYTES=0))
 
 
-@pytest.mark.all
 async def test_so_it_does_from_another_machine(serve, postgresql):
     shared = {"DATABASE_URL": postgresql.new_database(), "KEPT_WORKSPACES_MAX_BYTES": 0}
     await serve(command=(JUDGEPORT, "worker"), **shared)
