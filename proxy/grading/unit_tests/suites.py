@@ -7,6 +7,7 @@ from typing import NamedTuple
 from contracts.errors import InputError
 from contracts.unit_tests import UnitTestsProblem
 from proxy.grading.author_files import files_of
+from proxy.grading.feedback import NEVER
 from proxy.grading.session import Session
 from proxy.grading.unit_tests.frameworks import OURS, Framework
 from proxy.grading.unit_tests.records import Needs, Standard, Test, pieces_of
@@ -46,6 +47,8 @@ def _files(framework: Framework, texts: dict[str, str], field: str) -> dict[str,
 
 def _lacking(framework: Framework, files: dict[str, bytes]) -> str | None:
     """Why they need a library that neither the image nor the author has."""
+    if framework.adapter.lacking == NEVER:
+        return None
     for path, source in Reader(framework.language).sources(files).items():
         for name in re.findall(framework.adapter.lacking, java.code_of(source)):
             if not any(f"/{name.replace('.', '/')}" in f"/{each}" for each in files):
@@ -95,9 +98,10 @@ async def _listed(
 def _check_reach(framework: Framework, suites: list[Suite], tells: bool) -> None:
     """Tests of an exercise that has a standard module's name would pass with any submission."""
     standard = {module for suite in suites for module in suite.standard}
+    if not standard or any(suite.needs for suite in suites):
+        return
     sources = Reader(framework.language).sources(suites[-1].files).values()
-    loads = any(re.search(framework.adapter.loads.encode(), source) for source in sources)
-    if standard and not loads and not any(suite.needs for suite in suites):
+    if not any(re.search(framework.adapter.loads.encode(), source) for source in sources):
         names = f": {listed(standard)}" if tells or not suites[-1].standard - suites[0].standard else ""
         raise InputError(
             f"The tests import nothing from a submission, only standard modules{names}. "

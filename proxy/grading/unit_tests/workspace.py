@@ -92,9 +92,9 @@ def program_of(framework: Framework, suite: Suite, sources: Sources) -> Program:
     came_as = {path: path for path in own}
     if sources.source is not None or (len(own) == 1 and reader.sources(own)):
         name, source = (None, clean(sources.source)) if sources.source is not None else own.popitem()
-        path = _place(reader, suite, source, name)
-        path = name if name and _Authors(suite).win_over(path, source) else path
-        if not _Authors(suite).win_over(path, source):
+        authors, path = _Authors(suite), _place(reader, suite, source, name)
+        path = name if name and authors.win_over(path, source) else path
+        if not authors.win_over(path, source):
             own[path], came_as[path] = source, name or path
     with naming("files"):
         check_distinct(own)
