@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 from contracts.errors import InputError
 
@@ -56,3 +57,12 @@ def check_distinct(paths: Collection[str], most: int = MAX_PROGRAM_ENTRIES) -> N
         if second.startswith(first):
             fault = "is given twice" if first == second else "is both a file and a folder"
             raise InputError(f"the path {first[:-1]!r} {fault}")
+
+
+class SharedFolder(NamedTuple):
+    """One of the operator's, which tasks can read."""
+
+    source: str
+    """On the engine's machine."""
+    target: str
+    """In the sandbox."""

@@ -11,7 +11,7 @@ from contracts.errors import SandboxUnavailableError, SetupError
 from contracts.judge0 import Status
 from proxy.cli import logs, options, terminal
 from proxy.engine.engine import Engine
-from proxy.engine.probes import RUNTIME, probe_limits
+from proxy.engine.probes import probe_limits
 from proxy.languages.catalogue import Catalogue
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.docker import address_of, connect
@@ -45,7 +45,7 @@ async def _examine(classes: list[Settings], languages: bool) -> bool:
             about = await docker.system.info()
             _say(True, f"Docker {about['ServerVersion']} at {address_of(docker)}")
             _say(True, f"Linux {about['KernelVersion']} on {about['Architecture']}, {about['NCPU']} CPUs")
-            _say(True, f"cgroup v{about['CgroupVersion']}")
+            _say(True, f"cgroup v{about.get('CgroupVersion', 1)}")
             with terminal.progress("Building the core image") as show:
                 opening = open_engines(docker, classes, toolchains, secrets.token_hex(8), show)
                 engines = await stack.enter_async_context(opening)
@@ -54,10 +54,8 @@ async def _examine(classes: list[Settings], languages: bool) -> bool:
             engine = engines[settings.isolation]
             catalogue = Catalogue(toolchains.languages, engine.pool.images)
             return not languages or await _check_languages(engine, catalogue, settings)
-        except SetupError as error:
+        except (SetupError, SandboxUnavailableError) as error:
             return _say(False, str(error))
-        except SandboxUnavailableError as error:
-            return _say(False, f"{error}. {RUNTIME}")
 
 
 async def _check_limits(engine: Engine, isolation: IsolationSettings) -> bool:

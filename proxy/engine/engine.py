@@ -42,6 +42,8 @@ class Engine:
     def __init__(self, pool: Pool, cache: StepCache) -> None:
         self.pool = pool
         self.cache = cache
+        self._steps = StepCache(0) if pool.housing.folders else cache
+        """A compile may read the operator's folders, which can change. So it is then kept for its own job alone."""
 
     async def check(self) -> None:
         """Raises SandboxUnavailableError, with the cause, if no sandbox can run."""
@@ -100,7 +102,7 @@ class Engine:
     async def _run_in(self, sandbox: Sandbox, plan: Plan, hold: Hold | None) -> Results:
         for tasks in plan.steps:
             _check_room(tasks, self.pool.workspace_bytes)
-        with closing(_Attempt(plan, sandbox, self.cache, hold)) as attempt:
+        with closing(_Attempt(plan, sandbox, self._steps, hold)) as attempt:
             return await attempt.run()
 
 

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import msgspec
 
+from contracts.errors import SandboxUnavailableError, SetupError
+from contracts.paths import SharedFolder
 from contracts.plan import KIB, MIB, Limits, Outcome, Plan, Task, TaskResult
 from contracts.signals import SIGSEGV, SIGXFSZ
 from proxy.concurrency.together import together
 from proxy.engine.engine import Engine
+from proxy.sandbox.surroundings import RUNTIME, remedy_for
 
 PROBE_WIDTH = 4
 PROBE_LIMITS = Limits(wall_ms=30_000, cpu_ms=30_000, memory_bytes=32 * MIB, pids=8, output_bytes=64 * KIB)
 CONTROLLER = "Enable the cgroup {} controller for Docker; `docker info` warns of what is missing."
-RUNTIME = "Use Linux 5.10 or newer and Docker's standard runtime, with the engine run as root."
 
 
 class Probe(NamedTuple):
@@ -105,6 +107,18 @@ def _probes(workspace_bytes: int) -> list[Probe]:
     ]
 
 
+def _folder_probe(folder: SharedFolder) -> Probe:
+    script = 'mountpoint -q "$0" && [ -r "$0" ] && [ -f "$0" -o -x "$0" ] && [ ! -w "$0" ]'
+    return Probe(
+        f"reading and not writing {folder.target}",
+        shlex.join(["bash", "-c", script, folder.target]),
+        {},
+        lambda result: result.succeeded,
+        f"Let all users read it (chmod -R a+rX {shlex.quote(folder.source)}), and in SANDBOX_FOLDERS give it a place "
+        "whose path has no symbolic link.",
+    )
+
+
 async def probe_limits(engine: Engine) -> list[Finding]:
     turns = asyncio.Semaphore(PROBE_WIDTH)
 
@@ -116,4 +130,8 @@ async def probe_limits(engine: Engine) -> list[Finding]:
             ((result,),) = await engine.run(Plan(steps=((task,),), deadline_ms=60_000))
         return Finding(probe, result)
 
-    return await together(map(run, _probes(engine.pool.workspace_bytes)))
+    probes = [*_probes(engine.pool.workspace_bytes), *map(_folder_probe, engine.pool.housing.folders)]
+    try:
+        return await together(map(run, probes))
+    except SandboxUnavailableError as error:
+        raise SetupError(f"{error}. {remedy_for(str(error))}") from error

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from contextlib import AsyncExitStack, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import structlog
 from aiodocker import Docker
@@ -11,7 +11,7 @@ from aiodocker.containers import DockerContainer
 from aiodocker.stream import Stream
 
 from contracts.errors import SandboxUnavailableError
-from contracts.paths import MAX_ENTRIES
+from contracts.paths import MAX_ENTRIES, SharedFolder
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.images.inventory import RUNNER
 from proxy.sandbox.protocol import wire
@@ -45,8 +45,29 @@ Settings = dict[str, Any]
 """As Docker's API takes them."""
 
 
+class Housing(NamedTuple):
+    """What all of a pool's containers have."""
+
+    owner: str
+    runtime: str = ""
+    folders: tuple[SharedFolder, ...] = ()
+
+    def mounts(self) -> list[Settings]:
+        """Without what is mounted below a folder, which would stay writable."""
+        return [
+            {
+                "Type": "bind",
+                "Source": source,
+                "Target": target,
+                "ReadOnly": True,
+                "BindOptions": {"NonRecursive": True},
+            }
+            for source, target in self.folders
+        ]
+
+
 def settings_of(
-    image_tag: str, owner: str, runtime: str, memory_bytes: int, pids: int, network: str | None = None, **host: Any
+    image_tag: str, housing: Housing, memory_bytes: int, pids: int, network: str | None = None, **host: Any
 ) -> Settings:
     return {
         "Image": image_tag,
@@ -55,14 +76,14 @@ def settings_of(
         "User": "0",
         "WorkingDir": "/",
         "Hostname": "sandbox",
-        "Labels": {OWNER_LABEL: owner},
+        "Labels": {OWNER_LABEL: housing.owner},
         # The runner exits when its stdin closes, so a server that is killed leaves no container.
         "OpenStdin": True,
         "StdinOnce": True,
         # Joining even the network "none" is slow, and Docker 20.10 can deadlock when two containers leave it at once.
         "NetworkDisabled": not network,
         "HostConfig": {
-            "Runtime": runtime,
+            "Runtime": housing.runtime,
             "AutoRemove": True,
             "Init": False,
             "ReadonlyRootfs": True,

@@ -13,7 +13,7 @@ from aiodocker.volumes import DockerVolume
 
 from contracts.errors import SandboxUnavailableError, SetupError
 from contracts.plan import CORE_IMAGE, KIB, MIB, Limits, Task
-from proxy.sandbox.container import OWNER_LABEL, Container, remove
+from proxy.sandbox.container import OWNER_LABEL, Container, Housing, remove
 from proxy.sandbox.data import DataUse
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.images.inventory import Images
@@ -57,15 +57,12 @@ async def _again_and_again(duty: Duty) -> None:
 
 
 class Pool(ABC):
-    def __init__(
-        self, docker: Docker, images: Images, owner: str, runtime: str, workspace_bytes: int, data: DataUse
-    ) -> None:
+    def __init__(self, docker: Docker, images: Images, housing: Housing, workspace_bytes: int, data: DataUse) -> None:
         self.images = images
+        self.housing = housing
         self.data = data
         self.workspace_bytes = workspace_bytes
         self._docker = docker
-        self._owner = owner
-        self._runtime = runtime
         self._lives: dict[asyncio.Task[None], Container] = {}
         self._adding_runner = asyncio.Lock()
         self._trial: asyncio.Task[str | None] | None = None

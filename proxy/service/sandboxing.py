@@ -15,9 +15,11 @@ from proxy.jobs.holds import HOLDS_PER_SLOT
 from proxy.jobs.scheduler import MOST_BEGUN_PER_SLOT
 from proxy.languages.loader import Toolchains
 from proxy.sandbox.contained.pool import ContainedPool
+from proxy.sandbox.container import Housing
 from proxy.sandbox.images.builder import Progress
 from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.pool import sweep
+from proxy.sandbox.surroundings import check_surroundings
 from proxy.sandbox.warm.container import Capacity
 from proxy.sandbox.warm.pool import WarmPool
 from proxy.settings import Settings
@@ -52,6 +54,8 @@ async def open_engines(
     docker: Docker, classes: Sequence[Settings], toolchains: Toolchains, owner: str, progress: Progress
 ) -> AsyncIterator[dict[IsolationSettings, Engine]]:
     """One for each kind of isolation that the classes ask for. They share the images and the step cache."""
+    about = await docker.system.info()
+    check_surroundings(about, await docker.version())
     images = Images(docker, toolchains.recipes)
     try:
         await images.build(CORE_IMAGE, progress)
@@ -61,16 +65,15 @@ async def open_engines(
         log.warning("using_the_last_good_image", cause=str(error))
     await sweep(docker, owner)
     cache, engines = StepCache(classes[0].server.step_cache_max_bytes), {}
-    machine_bytes = (await docker.system.info())["MemTotal"]
+    machine_bytes = about["MemTotal"]
     async with AsyncExitStack() as stack:
         for isolation in dict.fromkeys(settings.isolation for settings in classes):
             capacity = _capacity([settings for settings in classes if settings.isolation == isolation], machine_bytes)
+            housing = Housing(owner, isolation.sandbox_runtime, isolation.sandbox_folders)
             pool = (
-                WarmPool(docker, images, owner, isolation.sandbox_runtime, capacity, cache.data_use)
+                WarmPool(docker, images, housing, capacity, cache.data_use)
                 if isolation.sandbox_mode == "warm"
-                else ContainedPool(
-                    docker, images, owner, isolation.sandbox_runtime, capacity.workspace_bytes, cache.data_use
-                )
+                else ContainedPool(docker, images, housing, capacity.workspace_bytes, cache.data_use)
             )
             engines[isolation] = Engine(await stack.enter_async_context(pool), cache)
         yield engines

@@ -31,7 +31,7 @@ def _text(name: str, value: object) -> str:
     if name == "TRUSTED_PROXIES" and value == []:
         return "none"
     if isinstance(value, list):
-        return ("," if name in ("API_KEY", "AUTHOR_KEY") else " ").join(map(str, value))
+        return ("," if name in ("API_KEY", "AUTHOR_KEY", "SANDBOX_FOLDERS") else " ").join(map(str, value))
     return str(value)
 
 

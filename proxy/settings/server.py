@@ -1,13 +1,33 @@
 """Settings of the process, and of who may call it."""
 
 import re
+from posixpath import commonpath, normpath
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from contracts.paths import SharedFolder
 from contracts.plan import MIB
 from proxy.settings.kinds import LARGEST, Count, SizeOrZero, comma_list, size_bytes, word_list
 from proxy.settings.networks import Networks, network_list, network_list_or_none
+
+SANDBOXES_OWN = ("/box", "/faber", "/tmp", "/proc", "/sys", "/run", "/dev/shm", "/dev/pts", "/dev/mqueue", "/etc/hosts")
+
+
+def _folders(text: str) -> list[SharedFolder]:
+    folders: list[SharedFolder] = []
+    for entry in comma_list(text):
+        paths = [path.strip() for path in entry.removesuffix(":ro").split(":")]
+        if len(paths) > 2 or not all(path.startswith("/") for path in paths):
+            raise ValueError(
+                f"{entry} is not two absolute paths, as in /srv/inputs:/files. A folder is always read-only."
+            )
+        target = normpath(f"/{paths[-1].lstrip('/')}")
+        for other in (*SANDBOXES_OWN, *(folder.target for folder in folders)):
+            if commonpath((target, other)) in (target, other):
+                raise ValueError(f"{target} overlaps {other}, which the sandbox has already")
+        folders.append(SharedFolder(paths[0], target))
+    return folders
 
 
 def _origins(text: str) -> list[str]:
@@ -40,6 +60,7 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
 class IsolationSettings(Struct, frozen=True, kw_only=True):
     sandbox_mode: Annotated[Literal["warm", "container"], str.lower] = "warm"
     sandbox_runtime: str = ""
+    sandbox_folders: Annotated[tuple[SharedFolder, ...], _folders] = ()
 
 
 class AccessSettings(Struct, frozen=True, kw_only=True):

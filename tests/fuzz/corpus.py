@@ -21,7 +21,8 @@ def setup():
     filters += wire.text("clone3") + wire.numbers(seccomp.ENOSYS, 0)
     filters += wire.text("clone") + wire.numbers(seccomp.KILL, 1, 0, seccomp.MASKED_EQUAL, 1, 1)
     hosting = wire.Hosting(False, 2**20, 100, 2**30, 64, 2**29)
-    return wire.numbers(*wire.Configuration(False, 2**28)) + filters + wire.numbers(*hosting) + wire.texts(MASKED_PATHS)
+    paths = wire.texts(MASKED_PATHS) + wire.texts(["/", "/dev"])
+    return wire.numbers(*wire.Configuration(False, 2**28)) + filters + wire.numbers(*hosting) + paths
 
 
 def layers():

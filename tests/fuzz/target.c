@@ -73,8 +73,10 @@ static void parse_setup(struct bytes bytes)
     struct reader body = reader_of(bytes);
     struct setup setup = read_setup(&body);
     REQUIRE(setup.filter_count <= COUNT(setup.filters) && !setup.masked_paths == !!setup.configuration.is_sandbox);
-    if (setup.masked_paths)
+    if (setup.masked_paths) {
         use_texts(bytes, setup.masked_paths);
+        use_texts(bytes, setup.kept_mounts);
+    }
     for (uint64_t i = 0; i < setup.filter_count && !body.broken; i++) {
         struct reader rules = setup.filters[i].rules;
         require_within(bytes, (struct bytes){rules.at, rules.left});

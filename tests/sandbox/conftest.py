@@ -5,6 +5,7 @@ import pytest
 from contracts.plan import CORE_IMAGE
 from proxy.languages.loader import load_toolchains
 from proxy.sandbox.contained.pool import ContainedPool
+from proxy.sandbox.container import Housing
 from proxy.sandbox.data import DataUse
 from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.warm.container import Capacity
@@ -88,7 +89,7 @@ def new_pool(docker, images, mode):
         data_bytes=4 * MIB,
     )
     kind, size = (WarmPool, capacity) if mode == "warm" else (ContainedPool, capacity.workspace_bytes)
-    return lambda: kind(docker, images, secrets.token_hex(8), "runc", size, DataUse())
+    return lambda: kind(docker, images, Housing(secrets.token_hex(8), "runc"), size, DataUse())
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ class ContainedPool(Pool):
     async def sandbox(
         self, image: str, network: str | None = None, hosts_meeting: bool = False
     ) -> AsyncIterator[ContainedSandbox]:
-        site = Site(self._docker, self._start, self._owner, self._runtime, self.workspace_bytes, self.data)
+        site = Site(self._docker, self._start, self.housing, self.workspace_bytes, self.data)
         sandbox = ContainedSandbox(site, await self._tag(image), network, hosts_meeting)
         try:
             await sandbox.open()

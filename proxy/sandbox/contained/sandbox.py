@@ -17,7 +17,15 @@ from msgspec.structs import replace
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import MIB, Fetch, File, Stored, Task, TaskResult
 from proxy.sandbox import data
-from proxy.sandbox.container import MASKED_PATHS, OWNER_LABEL, WORKSPACE_FILES, Container, first_uid, settings_of
+from proxy.sandbox.container import (
+    MASKED_PATHS,
+    OWNER_LABEL,
+    WORKSPACE_FILES,
+    Container,
+    Housing,
+    first_uid,
+    settings_of,
+)
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.protocol import seccomp, wire
 from proxy.sandbox.protocol.link import Replies
@@ -42,8 +50,7 @@ class Site(Struct, frozen=True):
 
     docker: Docker
     start: Callable[[Container], None]
-    owner: str
-    runtime: str
+    housing: Housing
     workspace_bytes: int
     data_use: data.DataUse
 
@@ -71,8 +78,8 @@ class ContainedSandbox(Sandbox):
         self._site = site
         self._network = network
         self._uid = first_uid()
-        self._settings = partial(settings_of, image_tag, site.owner, site.runtime, IpcMode="none")
-        self._mounts: list[dict[str, Any]] = []
+        self._settings = partial(settings_of, image_tag, site.housing, IpcMode="none")
+        self._mounts = site.housing.mounts()
         self._running: set[Container] = set()
         volumes = [self._volume("/box", "755", self._uid), self._volume("/tmp", "1777", self._uid)]
         if hosts_meeting:
@@ -83,7 +90,7 @@ class ContainedSandbox(Sandbox):
     def _volume(self, target: str, mode: str, uid: int) -> dict[str, Any]:
         options = f"nosuid,nodev,size={self._site.workspace_bytes},nr_inodes={WORKSPACE_FILES}"
         tmpfs = {"type": "tmpfs", "device": "tmpfs", "o": f"{options},mode={mode},uid={uid},gid={uid}"}
-        driver = {"NoCopy": True, "Labels": {OWNER_LABEL: self._site.owner}}
+        driver = {"NoCopy": True, "Labels": {OWNER_LABEL: self._site.housing.owner}}
         return {
             "Type": "volume",
             "Target": target,

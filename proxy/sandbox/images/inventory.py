@@ -21,6 +21,7 @@ from contracts.plan import CORE_IMAGE
 from proxy.sandbox.docker import CONTROL_SECONDS, FAILURES
 from proxy.sandbox.images import base_image, builder
 from proxy.sandbox.images.builder import Progress
+from proxy.sandbox.images.pulling import pull_if_absent
 from proxy.sandbox.images.recipe_script import VERSIONS_FILE, script_of
 
 RUNNER = "/judgeport-runner"
@@ -134,11 +135,7 @@ class Images:
             await self._build_toolchain(parent, progress)
             return self.installed[parent].toolchain_tag
         if given := self._recipes[name].docker_image:
-            try:
-                await self._docker.images.inspect(given)
-            except DockerError:
-                progress(f"Pulling {given}")
-                await self._docker.images.pull(given)
+            await pull_if_absent(self._docker, given, progress)
             return given
         if base_image.TAG not in self._tags:
             await base_image.obtain(self._docker, self.architecture, progress)
@@ -177,7 +174,9 @@ class Images:
         return removed, max(0, before - await self._layers_bytes()) if removed else 0
 
     async def _layers_bytes(self) -> int:
-        return int((await self._docker._query_json("system/df"))["LayersSize"])
+        """An engine that no longer speaks API 1.51 has it under another name."""
+        usage = await self._docker._query_json("system/df")
+        return int(usage.get("LayersSize") or usage.get("ImageUsage", {}).get("TotalSize", 0))
 
     def has_runner(self, image: Image) -> bool:
         return image.tag in self._tags

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from contracts import plan as model
 from contracts.plan import File
 
-PROTOCOL_VERSION = 5
+PROTOCOL_VERSION = 6
 MAX_PLANS = 4096
 MAX_COMMAND_BYTES = 65536
 MAX_TAGS = 65536

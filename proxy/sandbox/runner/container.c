@@ -58,19 +58,16 @@ static void name_localhost(void)
     must(umount2("/tmp", MNT_DETACH));
 }
 
-static bool needed(const char *mount_point)
+static bool is_among(const char *path, char **paths)
 {
-    static const char *const kept[] = {"/", "/dev", "/etc/hosts"};
-    for (size_t i = 0; i < COUNT(kept); i++)
-        if (!strcmp(mount_point, kept[i]))
-            return true;
-    /* It names the host's name servers and domains. */
-    return container.share_network && !strcmp(mount_point, "/etc/resolv.conf");
+    while (*paths && strcmp(*paths, path))
+        paths++;
+    return *paths;
 }
 
 /* Whatever else Docker mounted (/sys, /dev/shm, /dev/mqueue, /dev/pts, an image's volumes) would
  * be shared between plans. Fewer mounts also make each new mount namespace cheaper. */
-static void detach_mounts(void)
+static void detach_mounts(char **kept)
 {
     FILE *table = setmntent("/proc/self/mounts", "r");
     if (!table)
@@ -78,7 +75,7 @@ static void detach_mounts(void)
     char **doomed = NULL;
     size_t count = 0;
     for (struct mntent *entry; (entry = getmntent(table));) {
-        if (needed(entry->mnt_dir))
+        if (is_among(entry->mnt_dir, kept))
             continue;
         if (!(doomed = reallocarray(doomed, count + 1, sizeof *doomed)) || !(doomed[count++] = strdup(entry->mnt_dir)))
             die("listing mounts");
@@ -107,7 +104,7 @@ static void limit_capabilities(void)
     must(syscall(SYS_capset, &header, sets));
 }
 
-static void prepare_for_plans(struct hosting hosting)
+static void prepare_for_plans(struct hosting hosting, char **kept_mounts)
 {
     container.share_network = hosting.share_network;
     snprintf(container.workspace_options, sizeof container.workspace_options,
@@ -122,7 +119,7 @@ static void prepare_for_plans(struct hosting hosting)
     container.last_fd = container.kept = hidden_directory();
     if (!container.share_network)
         name_localhost();
-    detach_mounts();
+    detach_mounts(kept_mounts);
 }
 
 void container_prepare(const struct setup *setup)
@@ -144,7 +141,7 @@ void container_prepare(const struct setup *setup)
     if (container.is_sandbox)
         cgroup_adopt();
     else
-        prepare_for_plans(setup->hosting);
+        prepare_for_plans(setup->hosting, setup->kept_mounts);
     limit_capabilities();
     policy_confine_runner();
     malloc_trim(0); /* what libseccomp used would be copied at every fork */

@@ -102,6 +102,7 @@ struct setup read_setup(struct reader *body)
     if (!setup.configuration.is_sandbox) {
         read_into(body, &setup.hosting, sizeof setup.hosting);
         setup.masked_paths = read_texts(body);
+        setup.kept_mounts = read_texts(body);
     }
     return setup;
 }

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PROTOCOL_VERSION 5
+#define PROTOCOL_VERSION 6
 #define MAX_PLANS 4096
 #define MAX_TAGS 65536
 #define MAX_COMMAND_BYTES 65536
@@ -100,13 +100,13 @@ struct filter {
     uint64_t default_action, other_abis_action;
     struct reader rules;
 };
-/* All that CONFIGURE has. The last two are empty in a container that is itself the sandbox. */
+/* All that CONFIGURE has. The last three are empty in a container that is itself the sandbox. */
 struct setup {
     struct configuration configuration;
     uint64_t filter_count;
     struct filter filters[8];
     struct hosting hosting;
-    char **masked_paths; /* from malloc */
+    char **masked_paths, **kept_mounts; /* from malloc */
 };
 struct script {
     struct reader reader;

@@ -12,7 +12,15 @@ from msgspec import Struct
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import MIB
 from contracts.problems import MAX_FILE_BYTES
-from proxy.sandbox.container import CAPABILITIES, MASKED_PATHS, WORKSPACE_FILES, Container, first_uid, settings_of
+from proxy.sandbox.container import (
+    CAPABILITIES,
+    MASKED_PATHS,
+    WORKSPACE_FILES,
+    Container,
+    Housing,
+    first_uid,
+    settings_of,
+)
 from proxy.sandbox.data import DataCache, DataUse
 from proxy.sandbox.protocol import seccomp, wire
 from proxy.sandbox.protocol.link import Channel
@@ -56,11 +64,12 @@ class Capacity(Struct, frozen=True, kw_only=True):
 
 class WarmContainer(Container):
     def __init__(
-        self, image_tag: str, owner: str, runtime: str, capacity: Capacity, network: str | None, data_use: DataUse
+        self, image_tag: str, housing: Housing, capacity: Capacity, network: str | None, data_use: DataUse
     ) -> None:
         task_pids, runner_pids = min(capacity.task_pids, MAX_PIDS), 4 * (capacity.tasks + MOST_SPARES) + 256
         settings = settings_of(
-            *(image_tag, owner, runtime, capacity.container_bytes, task_pids + runner_pids, network),
+            *(image_tag, housing, capacity.container_bytes, task_pids + runner_pids, network),
+            Mounts=housing.mounts(),
             CapAdd=[*CAPABILITIES, "SYS_ADMIN"],  # for namespaces, mounts and cgroups
             # Docker's AppArmor profile denies every mount. Its seccomp profile stays in force.
             SecurityOpt=["no-new-privileges", "apparmor=unconfined"],
@@ -73,11 +82,15 @@ class WarmContainer(Container):
             pids=task_pids,
             live_memory_bytes=capacity.live_memory_bytes,
         )
+        kept_mounts = ["/", "/dev", "/etc/hosts", *(folder.target for folder in housing.folders)]
+        if network:  # it names the host's name servers and domains
+            kept_mounts.append("/etc/resolv.conf")
         configuration = (
             wire.numbers(*wire.Configuration(is_sandbox=False, first_uid=first_uid()))
             + seccomp.encode_profiles()
             + wire.numbers(*hosting)
             + wire.texts(MASKED_PATHS)
+            + wire.texts(kept_mounts)
         )
         super().__init__(settings, configuration)
         self.capacity = capacity

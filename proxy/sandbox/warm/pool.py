@@ -8,6 +8,7 @@ from aiodocker import Docker
 
 from contracts.errors import SandboxUnavailableError
 from contracts.plan import CORE_IMAGE
+from proxy.sandbox.container import Housing
 from proxy.sandbox.data import DataUse
 from proxy.sandbox.images.inventory import Images
 from proxy.sandbox.pool import Duty, Meeting, Pool
@@ -20,10 +21,8 @@ TRUSTED_SECONDS = 1
 
 
 class WarmPool(Pool):
-    def __init__(
-        self, docker: Docker, images: Images, owner: str, runtime: str, capacity: Capacity, data: DataUse
-    ) -> None:
-        super().__init__(docker, images, owner, runtime, capacity.workspace_bytes, data)
+    def __init__(self, docker: Docker, images: Images, housing: Housing, capacity: Capacity, data: DataUse) -> None:
+        super().__init__(docker, images, housing, capacity.workspace_bytes, data)
         self._capacity = capacity
         self._warm: dict[str, WarmContainer] = {}
         """By image tag, so that plans under way finish in the old container when an image changes."""
@@ -87,7 +86,7 @@ class WarmPool(Pool):
         return container
 
     def _new(self, tag: str, network: str | None = None) -> WarmContainer:
-        container = WarmContainer(tag, self._owner, self._runtime, self._capacity, network, self.data)
+        container = WarmContainer(tag, self.housing, self._capacity, network, self.data)
         self._start(container)
         return container
 
