@@ -40,7 +40,7 @@ def _tls() -> ssl.SSLContext | None:
 
 def _client(url: str, of_context: bool = False) -> Docker:
     if url.startswith("ssh://"):
-        client = Docker(url="unix://localhost", connector=SshConnector(url))
+        client = Docker(url="http://localhost", connector=SshConnector(url))
         client._connection_info = url
     elif of_context:
         client = Docker()

@@ -9,7 +9,7 @@ from contracts.errors import SetupError
 RUNTIME = "Use Linux 5.10 or newer, and Docker Engine itself (not Podman), run as root and with its standard runtime."
 REMEDIES = {
     "bind source path": "Each folder in SANDBOX_FOLDERS has to exist on the engine's machine.",
-    "(?:unknown|invalid).* runtime": "Set SANDBOX_RUNTIME to a runtime that `docker info` lists, or unset it.",
+    "(?i)(?:unknown|invalid) runtime": "Set SANDBOX_RUNTIME to a runtime that `docker info` lists, or unset it.",
     "authorization denied|SYS_ADMIN|unshare|cgroup tree|mount\\(": (
         "If the engine or a policy keeps SYS_ADMIN or mounts from its containers, set SANDBOX_MODE=container."
     ),

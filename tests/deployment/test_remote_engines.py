@@ -68,15 +68,15 @@ async def over_tls(docker, tmp_path):
 async def test_certificates_made_as_in_dockers_guide_work(over_tls, tmp_path, given_by):
     values = {"DOCKER_CONFIG": tmp_path, "DOCKER_HOST": over_tls, "DOCKER_TLS_VERIFY": "1"}
     if given_by == "a context":
-        meta, tls = (tmp_path / "contexts" / part / sha256(b"far").hexdigest() for part in ("meta", "tls"))
+        meta, tls = (tmp_path / ".docker/contexts" / part / sha256(b"far").hexdigest() for part in ("meta", "tls"))
         for folder in (meta, tls):
             folder.mkdir(parents=True)
         (meta / "meta.json").write_text(json.dumps({"Name": "far", "Endpoints": {"docker": {"Host": over_tls}}}))
         (tls / "docker").symlink_to(tmp_path)
-        values = {"DOCKER_CONFIG": tmp_path, "DOCKER_HOST": "", "DOCKER_CONTEXT": "far"}
+        values = {"HOME": tmp_path, "DOCKER_HOST": "", "DOCKER_CONTEXT": "far"}
     server = Server(tmp_path, command=(sys.executable, "-c", AS_FROM_PYTHON_3_13, "serve"), **values)
     try:
-        assert (await run(await server.start(), code("print(6*7)")))["stdout"] == "42\n"
+        assert (await run(await server.start(), code("echo 42")))["stdout"] == "42\n"
     finally:
         await server.stop()
 
