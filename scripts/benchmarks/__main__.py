@@ -22,7 +22,7 @@ from tests.support.server import Server
 USUAL = ("execute", "judge0", "grading", "batches", "exchanges", "resolver", "echo")
 
 
-async def measure(names: tuple[str, ...], peer_url: str | None) -> None:
+async def measure(names: tuple[str, ...], peer_url: str | None, other_url: str | None) -> None:
     async with AsyncExitStack() as stack:
         # Not in /tmp, which may be a tmpfs, where a commit costs nothing.
         server = Server(Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/var/tmp"))))
@@ -35,17 +35,23 @@ async def measure(names: tuple[str, ...], peer_url: str | None) -> None:
         print(f"{CORES} cores, Docker {about['ServerVersion']}, cgroup v{about['CgroupVersion']}; medians")
         core = await stack.enter_async_context(bare(docker, images.installed["core"].toolchain_tag))
         peer = GoJudge(await stack.enter_async_context(aiohttp.ClientSession(peer_url))) if peer_url else None
+        other = await stack.enter_async_context(aiohttp.ClientSession(other_url)) if other_url else None
         for name in names:
-            await getattr(Sections(server, docker, images, core, peer), name)()
+            await getattr(Sections(server, docker, images, core, peer, other), name)()
+
+
+def _on_loopback(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
+    if url and not is_loopback(urlsplit(url).hostname or ""):
+        raise click.BadParameter("it must be on loopback, to share this machine")
+    return url
 
 
 @click.command()
-@click.argument("sections", nargs=-1, type=click.Choice([*USUAL, "languages", "ceiling"]))
-@click.option("--go-judge", metavar="URL", help="Also run three of the workloads on this go-judge, on loopback.")
-def main(sections: tuple[str, ...], go_judge: str | None) -> None:
-    if go_judge and not is_loopback(urlsplit(go_judge).hostname or ""):
-        raise click.BadParameter("it must be on loopback, to share this machine", param_hint="--go-judge")
-    uvloop.run(measure(sections or USUAL, go_judge))
+@click.argument("sections", nargs=-1, type=click.Choice([*USUAL, "waits", "languages", "ceiling"]))
+@click.option("--go-judge", metavar="URL", callback=_on_loopback, help="Also run three workloads on this go-judge.")
+@click.option("--other", metavar="URL", callback=_on_loopback, help="Another judgeport, to take turns with this one.")
+def main(sections: tuple[str, ...], go_judge: str | None, other: str | None) -> None:
+    uvloop.run(measure(sections or USUAL, go_judge, other))
 
 
 main(prog_name="scripts/bench")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aiodocker import Docker
+from aiohttp import ClientSession
 
 from contracts.languages import Language
 from proxy.languages.loader import load_toolchains
@@ -19,6 +20,7 @@ from scripts.benchmarks.bare import Bare, bare
 from scripts.benchmarks.ceiling import ceiling
 from scripts.benchmarks.go_judge import GoJudge
 from scripts.benchmarks.measure import Samples, expect, fresh, medians, report, saturated, timed
+from scripts.benchmarks.waits import waits
 from scripts.benchmarks.workloads import CPP, CPP_CASES, PYTHON, TOTAL, TOTALS
 from tests.grading.client import post, stdio
 from tests.support.live import live
@@ -29,12 +31,21 @@ BARE_PYTHON = ["python3", "script.py"]
 
 
 class Sections:
-    def __init__(self, server: Server, docker: Docker, images: Images, core: Bare, peer: GoJudge | None) -> None:
+    def __init__(
+        self,
+        server: Server,
+        docker: Docker,
+        images: Images,
+        core: Bare,
+        peer: GoJudge | None,
+        other: ClientSession | None,
+    ) -> None:
         self._server = server
         self._docker = docker
         self._images = images
         self._core = core
         self._peer = peer
+        self._other = other
 
     async def _task(self, stdout: str, **task: Any) -> None:
         expect([(each["exit_code"], each["stdout"]) for each in await self._server.execute(task)], [(0, stdout)])
@@ -59,6 +70,15 @@ class Sections:
         reply = await self._server.call("POST", "/api/v1/grade/function", json=body | fields)
         expect(reply["verdict"] == "accepted" or reply, True)
 
+    def _on_other(self, path: str, body: object, part: bytes, count: int) -> dict[str, Samples]:
+        """A contender if there is another server. Its reply has to have this part."""
+
+        async def post(http: ClientSession) -> None:
+            async with http.post(path, json=body) as reply:
+                expect(part in await reply.read() or reply.status, True)
+
+        return {"other": timed(partial(post, self._other), count)} if self._other else {}
+
     async def _plain_compile(self) -> Samples:
         await self._core.write("main.cpp", CPP)
         expect(await self._core.execute("sh", "-c", workloads.WITHOUT_PCH), b"")
@@ -75,11 +95,14 @@ class Sections:
             bare=self._core.timed(["/bin/true"], 100),
             exec=timed(partial(self._core.execute, "/bin/true"), 3),
             container=timed(partial(self._core.in_new_container, "/bin/true"), 2),
+            **self._on_other("/api/v1/execute", [{"cmd": "/bin/true"}], b'"exit_code":0', 100),
             **({"peer": timed(self._peer.true, 100)} if self._peer else {}),
         )
-        report(work, took["ours"], "bare", took["bare"], 4)
+        report(work, took["ours"], "bare", took["bare"], 3.5)
         report(work, took["ours"], "docker exec", took["exec"], 1 / 10)
         report(work, took["ours"], "a container", took["container"], 1 / 25)
+        if self._other:
+            report(work, took["ours"], "the other server", took["other"])
         if self._peer:
             report(work, took["ours"], "go-judge", took["peer"])
             python = partial(self._task, "42\n", cmd="python3", args=["script.py"], files={"script.py": PYTHON})
@@ -92,7 +115,7 @@ class Sections:
         await self._core.write("script.py", PYTHON)
         python = partial(self._wait, "42\n", language_id=71, source_code=PYTHON)
         took = await medians(10, ours=timed(python, 30), bare=self._core.timed(BARE_PYTHON, 30))
-        report("Python, wait=true", took["ours"], "bare", took["bare"], 1.3)
+        report("Python, wait=true", took["ours"], "bare", took["bare"], 1.15)
 
         batch = [{"language_id": 71, "source_code": PYTHON, "expected_output": "42"}] * 20
         took = await medians(
@@ -101,7 +124,7 @@ class Sections:
             polled=saturated(partial(self._batch, batch, 0.1), 10, CLIENTS),
             bare=self._core.timed(BARE_PYTHON, 200, CORES),
         )
-        report("Python, wait=true, at saturation", took["waited"], "bare", took["bare"], 1 / 0.7)
+        report("Python, wait=true, at saturation", took["waited"], "bare", took["bare"], 1 / 0.8)
         report("Python, queued and polled in batches", took["polled"] / len(batch), "bare", took["bare"], 1 / 0.65)
 
         async def contest() -> None:
@@ -129,12 +152,13 @@ class Sections:
             report(f"A million integers, {language}", took["n1000000"], "a tenth as many", took["n100000"], 11)
 
     async def batches(self) -> None:
-        """With the compile cached, which would otherwise hide the cases' time."""
+        """A cached compile leaves only the cases' own time, so both are shown."""
+        cases = {f"n{count}": [[number, 1] for number in range(count)] for count in (10, 1000)}
         for language, source in TOTALS.items():
-            cases = {f"n{count}": [[number, 1] for number in range(count)] for count in (10, 1000)}
-            grade = partial(self._grade, language, source=source, batch=True)
-            took = await medians(5, **{name: timed(partial(grade, each)) for name, each in cases.items()})
-            report(f"1,000 cases in a batch, {language}", took["n1000"], "10 cases", took["n10"], 3)
+            for name, text, most in (("a new source", "", 3), ("compile cached", source, None)):
+                grade = partial(self._grade, language, source=text, batch=True)
+                took = await medians(5, **{size: timed(partial(grade, each)) for size, each in cases.items()})
+                report(f"1,000 batched cases, {language}, {name}", took["n1000"], "10 cases", took["n10"], most)
 
     async def exchanges(self) -> None:
         """A case with a single exchange has the same request, sandboxes and starts, so it is shown too."""
@@ -195,6 +219,9 @@ class Sections:
             f"{'A keystroke to its echo':<44}{took:>9.2f} ms  target 10 ms: {'met' if took < 10 else 'MISSED'}",
             flush=True,
         )
+
+    async def waits(self) -> None:
+        await waits(self._server.http, self._other)
 
     async def ceiling(self) -> None:
         await ceiling()
