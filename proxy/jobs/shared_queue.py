@@ -20,6 +20,7 @@ from proxy.store.shared_jobs import SharedJobStore
 log = structlog.get_logger()
 
 EXTRA_CLAIM_SECONDS = 0.5
+POLL_SECONDS = 0.1
 
 
 async def _despite_outages(duty: Callable[[], Awaitable[None]]) -> None:
@@ -105,12 +106,29 @@ class SharedQueue(Queue):
             except StoreUnavailableError:
                 continue
 
+    def _notice(self, subject: str) -> None:
+        if subject == self._store.limit_class:
+            self._worth_a_look.set()
+        self._tell(subject, None)
+        self._watchers.wake(subject)
+
     async def _listen(self) -> None:
         async for subject in self._store.notices(RECHECK_SECONDS):
-            if subject == self._store.limit_class:
-                self._worth_a_look.set()
-            self._tell(subject, None)
-            self._watchers.wake(subject)
+            self._notice(subject)
+        log.info("pooler_found", polling_ms=round(POLL_SECONDS * 1000))
+        await self._poll()
+
+    async def _poll(self) -> None:
+        """One query stands for all the notices that this process could use. A waiting job is news each time."""
+        known: set[tuple[str, str]] = set()
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            images = self._images if self._claiming and len(self._begun) < self._share.total else None
+            tokens = {*self._waiters, *self._watchers.subjects()}
+            states = await self._store.look(images, tokens) if tokens or images is not None else set()
+            for subject, _ in states - known:
+                self._notice(subject)
+            known = {state for state in states if state[0] in tokens}
 
     @asynccontextmanager
     async def _claimed(self, entry: Entry) -> AsyncIterator[None]:

@@ -1,7 +1,7 @@
 """Requests that wait for something in the store to change."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 RECHECK_SECONDS = 5
@@ -14,6 +14,9 @@ class Watchers:
 
     def count(self, subject: str) -> int:
         return len(self._events.get(subject, ()))
+
+    def subjects(self) -> Iterable[str]:
+        return self._events.keys()
 
     @contextmanager
     def watching(self, subject: str) -> Iterator[Callable[[], Awaitable[None]]]:

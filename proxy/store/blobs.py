@@ -31,8 +31,7 @@ DRAFT_SECONDS = 300
 """A draft that gains no piece for this long was left by a crash."""
 FREED_AT_ONCE_BYTES = 2 * PIECE_BYTES
 ROWS_AT_ONCE = 200
-# A process that stalls with the lock loses its connection, and so does not stall the others for good.
-LOCK = sa.text("SELECT set_config('idle_in_transaction_session_timeout', '30s', true), pg_advisory_xact_lock(2359)")
+LOCK = sa.text("SELECT pg_advisory_xact_lock(2359)")
 UNNAMED = blobs.c.hash.is_(None)
 
 

@@ -51,7 +51,7 @@ class Database:
         self._name = str(self._file or "the database at DATABASE_URL")
         self._most_bytes: int | None = None
         self._room_seen_until = 0.0
-        self._reading, self._writing = engine_of(place), engine_of(place)
+        self._reading, self._writing = engine_of(place), engine_of(place, is_writer=True)
         self.dialect = self._writing.dialect
         self._connection: Connection | None = None
         self._glancing: Connection | None = None

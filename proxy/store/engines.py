@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,20 +31,14 @@ def sqlite_engine(path: Path, *pragmas: str, **parameters: str) -> sa.Engine:
     return engine
 
 
-def postgresql_engine(url: str) -> sa.Engine:
-    """libpq reads the URL. A connection is tried before use, to outlive a restart."""
-    import psycopg  # here, to spare a server on SQLite its memory
+def postgresql_engine(url: str, is_writer: bool = False) -> sa.Engine:
+    from proxy.store import postgresql  # here, to spare a server on SQLite psycopg's memory
 
-    return sa.create_engine(
-        "postgresql+psycopg://",
-        creator=partial(psycopg.connect, url, connect_timeout=5),
-        pool_pre_ping=True,
-        hide_parameters=True,
-    )
+    return postgresql.engine(url, is_writer)
 
 
-def engine_of(place: Place) -> sa.Engine:
-    return postgresql_engine(place) if isinstance(place, str) else sqlite_engine(place, *PRAGMAS)
+def engine_of(place: Place, is_writer: bool = False) -> sa.Engine:
+    return postgresql_engine(place, is_writer) if isinstance(place, str) else sqlite_engine(place, *PRAGMAS)
 
 
 @contextmanager

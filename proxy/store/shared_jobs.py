@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from contracts.errors import StoreUnavailableError
 from contracts.jobs import Job, Lane
+from proxy.store import postgresql
 from proxy.store.database import Database
 from proxy.store.jobs import (
     CHANNEL,
@@ -27,7 +28,7 @@ from proxy.store.jobs import (
     notify,
 )
 from proxy.store.roster import ALIVE
-from proxy.store.schema import QUEUED, RUNNING, jobs, workers
+from proxy.store.schema import QUEUED, RUNNING, gradings, jobs, workers
 
 OPENS_LANE, OPENS_REQUEST, FOLLOWS = range(3)
 """A job's tier, which orders the jobs of one turn."""
@@ -91,6 +92,15 @@ class SharedJobStore(JobStore):
         others = sa.tuple_(row.owner_key, row.owner_user, row.lane).not_in(sa.bindparam("begun", expanding=True))
         self._claim_beside = claim(waiting.where(others).order_by(row.turn, row.tier, row.id))
         self._claims = 0
+        tokens, graded = sa.any_(sa.bindparam("tokens")), gradings.c
+        progress = sa.func.concat_ws(" ", graded.job, graded.finished_at, sa.func.octet_length(graded.report))
+        states = (
+            sa.select(row.token, sa.func.concat(row.finished_at)).where(row.token == tokens),
+            sa.select(graded.token, progress).where(graded.token == tokens),
+        )
+        # In a claim's order, so that it uses the same index however many rows the planner expects.
+        next_job = queued.with_only_columns(row.limit_class, row.token).order_by(row.turn, row.tier, row.id).limit(1)
+        self._look, self._look_for_work = sa.union_all(*states), sa.union_all(*states, next_job)
 
     def add(self, news: Sequence[New]) -> asyncio.Future[None]:
         by_user: dict[str, list[Job]] = {}
@@ -171,11 +181,21 @@ class SharedJobStore(JobStore):
         return await self.database.write(take_over)
 
     async def notices(self, check_seconds: float) -> AsyncIterator[str]:
+        """Ends at once behind a pooler, which would leave the LISTEN on a session that others get."""
         try:
-            async with await psycopg.AsyncConnection.connect(self._url, autocommit=True) as link:
+            async with await postgresql.listener(self._url) as link:
+                if await postgresql.is_pooled(link):
+                    return
                 while True:
                     await link.execute(f"LISTEN {CHANNEL}")  # again and again, to notice a dead link
                     async for notice in link.notifies(timeout=check_seconds):
                         yield notice.payload
         except psycopg.Error as error:
             raise StoreUnavailableError(f"The database failed: {error}") from error
+
+    async def look(self, images: Collection[str] | None, tokens: Collection[str]) -> set[tuple[str, str]]:
+        """In place of notices: each subject's state, which changes when a notice would be sent. A token is a job's or
+        a grading's. The class is there if a job waits for one of the images."""
+        query = self._look if images is None else self._look_for_work
+        values = {"images": ["", *(images or ())], "tokens": list(tokens)}
+        return await self.database.read(lambda connection: set(map(tuple, connection.execute(query, values))))
