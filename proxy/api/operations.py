@@ -6,14 +6,13 @@ from importlib.metadata import version
 import msgspec
 import structlog
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST
 
 from contracts.errors import SandboxUnavailableError
 from contracts.operations import CacheUse, Health, Info, Profiles, SlotUse
 from proxy.api.context import IN_VIEW, SERVICE
 from proxy.api.faber import BASE
 from proxy.api.replies import json_reply
-from proxy.service.metrics import exposition
+from proxy.service.metrics import CONTENT_TYPE, exposition
 from proxy.service.service import Service
 
 log = structlog.get_logger()
@@ -67,8 +66,9 @@ async def info(request: web.Request) -> web.Response:
     )
 
 
+@routes.get("/metrics")
 @routes.get(f"{BASE}/metrics")
 async def metrics(request: web.Request) -> web.Response:
     classes = {service.name: service.metrics for service in request.app[IN_VIEW]}
     text = exposition(classes, request.app[SERVICE].engine.cache)
-    return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+    return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE})

@@ -15,6 +15,9 @@ from proxy.settings.classes import DEFAULT_CLASS
 from proxy.store.jobs import Ending
 from proxy.store.submissions import KIND
 
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+"""The format that every version of Prometheus knows."""
+
 
 class _CacheCollector(Collector):
     def __init__(self, cache: StepCache) -> None:
@@ -75,7 +78,8 @@ class _ByClass(Collector):
             label = {} if name == DEFAULT_CLASS else {"class": name}
             for family in metrics.registry.collect():
                 merged = families.setdefault(family.name, Metric(family.name, family.documentation, family.type))
-                merged.samples += [sample._replace(labels=sample.labels | label) for sample in family.samples]
+                samples = (sample for sample in family.samples if sample.name != f"{family.name}_created")
+                merged.samples += [sample._replace(labels=sample.labels | label) for sample in samples]
         return families.values()
 
 

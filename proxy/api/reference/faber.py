@@ -186,6 +186,7 @@ OPERATIONS = dialect_of(
     ),
     Operation(f"GET {BASE}/info", "info", "The limits in force, and what is in use", {200: reply("Live values", Info)}),
     Operation(f"GET {BASE}/metrics", "metrics", "Metrics", {200: reply("In Prometheus's text format", TEXT)}),
+    Operation("GET /metrics", "scrape", "Metrics, where Prometheus looks", {200: reply("The same text", TEXT)}),
     Operation("GET /openapi.json", "openapi", "This API in OpenAPI 3.1", {200: reply("The document", dict[str, Any])}),
     Operation("GET /docs", "reference", "This API as a page", {200: reply("The page", Media("text/html"))}),
 )

@@ -27,7 +27,7 @@ async def test_a_wrong_key_is_refused(keyed, header):
 @pytest.mark.parametrize(
     ("method", "path"),
     [
-        *(("GET", path) for path in (INFO, METRICS, FILE, f"{FILE}/00")),
+        *(("GET", path) for path in (INFO, METRICS, "/metrics", FILE, f"{FILE}/00")),
         *(("POST", EXECUTE), ("POST", FILE), ("DELETE", f"{FILE}/00")),
     ],
 )
@@ -73,6 +73,15 @@ async def test_metrics_count_replies_tasks_and_hits(server):
     }
     assert {name: after[name] - before.get(name, 0) for name in expected} == expected
     assert after["faber_execution_slots",] == (await server.call("GET", INFO))["limits"]["max_concurrency"]
+
+
+@pytest.mark.parametrize("path", [METRICS, "/metrics"])
+async def test_metrics_are_in_the_format_that_every_prometheus_knows(server, path):
+    async with server.http.get(path) as reply:
+        assert reply.headers["Content-Type"] == "text/plain; version=0.0.4; charset=utf-8"
+        text = await reply.text()
+    assert 'faber_tasks_total{outcome="exited"}' in text
+    assert "_created" not in text
 
 
 async def test_metrics_count_and_time_submissions(server):
