@@ -1,9 +1,10 @@
 """Lists of addresses, and requests that come through a proxy."""
 
 import asyncio
+from functools import partial
+from itertools import product
 from urllib.parse import urlsplit
 
-import aiohttp
 import pytest
 
 from proxy.settings import load
@@ -28,7 +29,6 @@ TRUSTED_PROXIES = "None"
 ALLOW_IP = "198.51.100.0/24"
 TRUSTED_PROXIES = []
 """
-APPENDING = "proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;"
 
 
 @pytest.fixture(scope="module")
@@ -37,10 +37,10 @@ async def listing(tmp_path_factory):
         yield server
 
 
-async def status_of(url, *lines, version="1.1", peer="127.0.0.1"):
+async def status_of(url, *lines, version="1.1", peer="127.0.0.1", tls=None):
     """Of a request with these header lines and no others."""
     parts = urlsplit(url)
-    reader, writer = await asyncio.open_connection(parts.hostname, parts.port, local_addr=(peer, 0))
+    reader, writer = await asyncio.open_connection(parts.hostname, parts.port, local_addr=(peer, 0), ssl=tls)
     writer.write("\r\n".join([f"GET {parts.path}/version HTTP/{version}", *lines, "", ""]).encode("latin-1"))
     status = int((await reader.readline()).split()[1])
     writer.close()
@@ -103,29 +103,27 @@ async def test_the_lists_judge_the_nearest_hop_that_is_not_a_trusted_proxy(listi
     assert await status_of(f"{listing.url}/classes/{name}", "Host: localhost", *lines, peer=peer) == status
 
 
-@pytest.mark.parametrize(("directives", "unlisted"), [(APPENDING, 200), ("proxy_set_header Via nginx;", 403)])
-async def test_behind_nginx_the_lists_see_the_client_or_let_nobody_in(listing, tmp_path, directives, unlisted):
-    async with nginx(tmp_path, listing.url, directives) as url:
-        assert await status_of(f"{url}/classes/denying", "Host: judge.test", peer="127.0.0.4") == unlisted
-        assert await status_of(f"{url}/classes/denying", "Host: judge.test", peer="127.0.0.2") == 403
-        assert await status_of(url, "Host: judge.test", peer="127.0.0.2") == 200
+@pytest.mark.parametrize(("instead", "unlisted"), [(None, 200), ("proxy_set_header Via nginx;", 403)])
+async def test_behind_nginx_the_lists_see_the_client_or_let_nobody_in(listing, tmp_path, instead, unlisted):
+    async with nginx(tmp_path, listing.url, instead) as front:
+        url, status = front.url, partial(status_of, tls=front.tls)
+        assert await status(f"{url}/classes/denying", "Host: judge.test", peer="127.0.0.4") == unlisted
+        assert await status(f"{url}/classes/denying", "Host: judge.test", peer="127.0.0.2") == 403
+        assert await status(url, "Host: judge.test", peer="127.0.0.2") == 200
 
 
 async def test_a_client_cannot_choose_its_address_through_nginx(listing, tmp_path):
-    async with nginx(tmp_path, listing.url, APPENDING) as url:
+    async with nginx(tmp_path, listing.url) as front:
         lines = ("Host: judge.test", "X-Forwarded-For: 198.51.100.1")
-        assert await status_of(f"{url}/classes/allowing", *lines, peer="127.0.0.2") == 403
+        assert await status_of(f"{front.url}/classes/allowing", *lines, peer="127.0.0.2", tls=front.tls) == 403
 
 
-async def test_behind_nginxs_default_proxy_pass_a_server_needs_a_key(server, serve, tmp_path_factory):
-    keyed = await serve(API_KEY="key")
-    for upstream, statuses in ((server, [403, 403]), (keyed, [200, 201])):
-        async with (
-            nginx(tmp_path_factory.mktemp("nginx"), upstream.url) as url,
-            aiohttp.ClientSession(url, headers={"Host": "judge.test", "Authorization": "key"}) as http,
-        ):
+async def test_behind_our_nginx_or_a_bare_proxy_pass_a_server_needs_a_key(server, serve, tmp_path_factory):
+    keyed, headers = await serve(API_KEY="key"), {"Host": "judge.test", "Authorization": "key"}
+    for (upstream, statuses), instead in product([(server, [403, 403]), (keyed, [200, 201])], [None, ""]):
+        async with nginx(tmp_path_factory.mktemp("nginx"), upstream.url, instead) as front:
             for (path, body), status in zip([(EXECUTE, [TRUE]), ("/submissions", code("true"))], statuses, strict=True):
-                async with http.post(path, json=body) as reply:
+                async with front.http.post(path, json=body, headers=headers) as reply:
                     assert (reply.status, "Set a key" in await reply.text()) == (status, status == 403)
 
 
