@@ -13,6 +13,7 @@ from tests.support.nginx import nginx
 from tests.support.ports import free_port
 from tests.support.server import configured, eventually
 
+pytestmark = pytest.mark.all
 CONFIG = """
 AUTHOR_KEY = "the-secret"
 UPLOAD_FILE_LIMIT_BYTES = "2M"
