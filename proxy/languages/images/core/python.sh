@@ -8,6 +8,9 @@ done
 cd /opt/python/lib/python3.14
 rm -rf test idlelib
 cp /opt/judgeport/sitecustomize.py site-packages
+gcc -O2 -Wall -Werror -shared -fPIC -I/opt/python/include/python3.14 -o site-packages/_short_name.so /opt/judgeport/short_name.c
+# It names two folders that hold nothing here, and would be read at every start.
+rm site-packages/conda-site.pth
 
 cat >>collections/__init__.py <<'END'
 

@@ -15,7 +15,7 @@ def time_is_up(number, frame):
 
 
 def report(kind, error, trace):
-    """Leaves out the frames of what started the script, and most of a runaway recursion's, which take seconds."""
+    """Leaves out the frames of PyPy's starter, and most of a runaway recursion's, which take seconds."""
     while trace and trace.tb_frame.f_code.co_filename == "/opt/judgeport/run_script.py":
         trace = trace.tb_next
     traces = [trace]
@@ -30,3 +30,5 @@ _signal.signal(_signal.SIGXCPU, time_is_up)
 sys.excepthook = report
 if sys.flags.int_max_str_digits in (-1, 4300):
     sys.set_int_max_str_digits(0)
+if sys._xoptions.pop("short_name", False):
+    __import__("_short_name")
