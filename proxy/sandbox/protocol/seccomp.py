@@ -29,7 +29,7 @@ FORBIDDEN = {
     "modules": "init_module finit_module delete_module kexec_load kexec_file_load",
     "keyrings": "add_key request_key keyctl",
     "file handles": "name_to_handle_at open_by_handle_at",
-    "kernel hooks": "bpf perf_event_open userfaultfd fanotify_init fanotify_mark",
+    "kernel hooks": "bpf perf_event_open userfaultfd",
     "the machine": "swapon swapoff reboot",
 }
 
@@ -135,8 +135,8 @@ def _socket_rules(call: str) -> list[Rule]:
 
 
 def _shared_rules() -> list[Rule]:
-    """The allowlist. What it does not list gets ENOSYS, as from an older kernel: io_uring, for one,
-    which Node.js probes for at start, and io_setup, which draws on one pool for the whole host."""
+    """The allowlist. What it does not list gets ENOSYS, as from an older kernel: io_uring and fanotify,
+    which Node.js and TypeScript probe for at start, and io_setup, which draws on one pool for the whole host."""
     forbidden = [call for call in " ".join(FORBIDDEN.values()).split() if call not in RUNNERS_OWN]
     return [
         *(Rule(call, KILL) for call in forbidden),
