@@ -32,10 +32,17 @@ ar rcs "$libraries/libjudgeport-regex.a" regex-compiler.o
 ar rs "$libraries/libstdc++.a" regex-compiler.o
 cat /opt/judgeport/regex.h >>"$include/regex"
 
+# GCC refuses a precompiled header that so much as names a macro of the command's, and -pthread defines _REENTRANT.
+# That means nothing to C++, so its mention moves to a file that C++ does not read.
+reentrant='/^#if ((!defined _POSIX_C_SOURCE || (_POSIX_C_SOURCE - 0) < 199506L)/,/^#endif/'
+sed -n "${reentrant}p" /usr/include/features.h >/usr/include/features-reentrant.h
+grep -q _REENTRANT /usr/include/features-reentrant.h
+sed -i "${reentrant}c#ifndef __cplusplus\\n# include <features-reentrant.h>\\n#endif" /usr/include/features.h
+
 # GCC uses the first file in a .gch folder beside the header that suits the command's flags.
-# Every level from -O1 up is served by the -O2 file.
+# Every level from -O1 up is served by the -O2 file, and a file made with -g serves a command without it too.
 header=$(echo /usr/include/*/c++/*/bits/stdc++.h)
 mkdir "$header.gch"
 export header
-printf '%s\n' "gnu++17 -O0" "gnu++17 -O2" "c++17 -O0" "c++17 -O2" "c++20 -O0" "c++20 -O2" "c++14 -O2" |
-    xargs -P "$(nproc)" -L 1 sh -c 'g++ -std=$0 $1 -x c++-header "$header" -o "$header.gch/$0$1"'
+printf '%s\n' {gnu,c}++{23,20,17}" -O2" {c++20,c++17,gnu++17}" -O0" c++{14,11}" -O2" |
+    xargs -P "$(nproc)" -L 1 sh -c 'g++ -g -std=$0 $1 -x c++-header "$header" -o "$header.gch/$0$1"'
