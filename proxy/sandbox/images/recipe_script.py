@@ -38,10 +38,13 @@ cat >/tmp/conda_install.py <<'END'
 conda_install() {{ PYTHONPATH=/tmp/rattler python3 /tmp/conda_install.py "$@"; }}
 """
 
-# Debian's npm brings hundreds of packages with it. From any folder, Node.js looks in /node_modules.
-NPM = """\
-conda_install /tmp/node all nodejs=20
-PATH=/tmp/node/bin:$PATH npm install --no-audit --no-fund --prefix /opt/npm {packages}
+# An image that is not built on core borrows an npm, as Debian's brings hundreds of packages with it.
+# From any folder, Node.js looks in /node_modules.
+NPM = f"""\
+if [ ! -e /opt/node/bin/npm ]; then
+{PIP}{CONDA}conda_install /tmp/node all nodejs=24
+fi
+PATH=/opt/node/bin:/tmp/node/bin:$PATH npm install --no-audit --no-fund --prefix /opt/npm "${{packages[@]}}"
 ln -sfn /opt/npm/node_modules /node_modules
 """
 
@@ -56,14 +59,14 @@ def script_of(recipe: Recipe) -> str:
     parts = []
     if recipe.apt:
         parts.append(APT.format(packages=shlex.join(recipe.apt)))
-    if recipe.pip or recipe.conda or recipe.npm:
+    if recipe.pip or recipe.conda:
         parts.append(PIP)
-    if recipe.conda or recipe.npm:
+    if recipe.conda:
         parts.append(CONDA)
     for folder, specs in recipe.conda.items():
         parts.append(shlex.join(["conda_install", folder, "all" if recipe.conda_dependencies else "named", *specs]))
     if recipe.npm:
-        parts.append(NPM.format(packages=shlex.join(recipe.npm)))
+        parts += f"packages=({shlex.join(recipe.npm)})", NPM
     if recipe.pip:
         parts.append(f'"${{pip[@]}}" install {shlex.join(recipe.pip)}')
     if recipe.prepare:

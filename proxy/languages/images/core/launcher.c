@@ -15,7 +15,7 @@
 #ifndef PREFIX
 #define PREFIX ""
 #endif
-#define MOST_FLAGS 16
+#define MOST_FLAGS 20
 
 static char **words;
 static int count;
@@ -39,7 +39,11 @@ static long limit_kb(int resource)
 #ifdef NODE
 static void add_flags(long memory_mb, long stack_kb, char **given)
 {
-    (void)given;
+    bool builds_a_snapshot = false;
+    for (; *given; given++)
+        builds_a_snapshot |= !strncmp(*given, "--build-snapshot", strlen("--build-snapshot"));
+    if (!builds_a_snapshot)
+        add("--snapshot-blob=/opt/node/start.blob");
     add("--max-old-space-size=%ld", MAX(MIN(memory_mb - 36, memory_mb * 85 / 100), MAX(memory_mb / 2, 8)));
     add("--max-semi-space-size=4");
     /* Just short of the real stack, so that an overflow is still a RangeError. */
@@ -66,6 +70,9 @@ static void add_flags(long memory_mb, long stack_kb, char **given)
     }
     add(PREFIX "-XX:ActiveProcessorCount=2");
     add(PREFIX "-XX:-UsePerfData");
+    /* At the address that it was made for, a class archive is used as it lies, with no pointer to rewrite. */
+    add(PREFIX "-XX:+UnlockDiagnosticVMOptions");
+    add(PREFIX "-XX:ArchiveRelocationMode=0");
     /* With reserved pages, the JVM walks the whole of a stack that has overflowed, and runs out of memory. */
     add(PREFIX "-XX:StackReservedPages=0");
     if (getenv("ONLINE_JUDGE"))
