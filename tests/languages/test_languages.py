@@ -103,6 +103,18 @@ async def test_a_suite_prints_its_frameworks_report(server, key, source):
     assert "\x1b" not in reply["stdout"]
 
 
+@pytest.mark.parametrize("key", [in_language("typescript")])
+async def test_typescript_reports_type_errors_and_is_strict_when_asked(server, key):
+    source = 'const n: number = "1";\nconst twice = (m) => m * 2;'
+    replies = [await submit(server, key, source, compiler_options=options) for options in ("", "--strict")]
+    assert [
+        re.findall(r"^script\.ts\((\d),\d+\): error (TS\d+)", each["compile_output"], re.M) for each in replies
+    ] == [
+        [("1", "TS2322")],
+        [("1", "TS2322"), ("2", "TS7006")],
+    ]
+
+
 @pytest.mark.parametrize(("key", "source"), each("memory_bomb"))
 async def test_a_memory_bomb_exceeds_the_memory_limit(server, key, source):
     reply = await submit(server, key, source)
