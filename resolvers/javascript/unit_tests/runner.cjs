@@ -22,7 +22,7 @@ const ended = new Map(orders.filter(([file]) => file === unit).map(([, key, ...i
 const due = new Map();
 /** For each suite around a declaration, the scopes of its tests that are to run. It is null in a test's body. */
 const within = new AsyncLocalStorage();
-let declared = 0, isLoaded = false, failure, ofHook;
+let declared = 0, isLoaded = false, failure, ofHook, running;
 
 // Output that waited in a buffer would be lost at a crash, or come after its test's record.
 for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking(true);
@@ -42,6 +42,12 @@ function leaveIfDone() {
   record("done");
   exit(0);
 }
+
+// Node's runner would wait for ever on a promise that nothing can settle. The later tests get a new process.
+process.on("beforeExit", () => {
+  if (due.has(running)) record("end", due.get(running), "runtime_error", "The test waits for a promise that nothing can settle");
+  exit(0);
+});
 
 /** The reporter hears of a test's end a little later, and must do so before more code can hang or exit. */
 function afterReports(body, suites) {
@@ -88,12 +94,13 @@ module.exports = async function* (events) {
   for await (const { type, data } of events) {
     const scope = due.get(data.name);
     if (type === "test:fail" && !data.todo && data.details.type !== "suite") failure ??= described(data.details.error);
-    if (type === "test:dequeue" && scope) record("begin", scope);
+    if (type === "test:dequeue" && scope) {
+      running = data.name;
+      record("begin", scope);
+    }
     if (!scope || (type !== "test:pass" && type !== "test:fail")) continue;
     const isSkipped = data.skip !== undefined || data.todo !== undefined;
     record("end", scope, ...(failure ?? [isSkipped ? "skipped" : "accepted", ""]));
-    // A promise that nothing can settle also cancels every later test. Those get a new process.
-    if (data.details.error?.failureType === "cancelledByParent" && /still pending/.test(data.details.error.message)) exit(0);
     failure = undefined;
     due.delete(data.name);
     leaveIfDone();
