@@ -63,6 +63,14 @@ async def test_a_syntax_error_is_reported_by_whatever_reads_the_source(server, k
         assert (reply["status_id"], bool(reply["stderr"] or reply["stdout"])) == (NZEC, True), reply
 
 
+@pytest.mark.all
+@pytest.mark.parametrize("key", [in_language("scala")])
+async def test_a_source_that_both_of_scalas_syntaxes_refuse_has_the_errors_of_the_first_try(server, key):
+    output = (await submit(server, key, 'object Main { def é() { val n: Int = "" } }'))["compile_output"]
+    assert re.findall(r"(?m)^-- .*?(\w+) Error|^(\d+) errors? found", output) == [("Syntax", ""), ("", "1")], output
+    assert "def é()" in output
+
+
 @pytest.mark.parametrize(("key", "source"), each("exception"))
 async def test_an_uncaught_exception_is_a_runtime_error(server, key, source):
     reply = await submit(server, key, source)

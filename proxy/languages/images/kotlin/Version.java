@@ -1,0 +1,1 @@
+void main() { IO.println(kotlin.KotlinVersion.CURRENT); }
