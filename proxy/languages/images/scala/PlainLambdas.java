@@ -39,9 +39,9 @@ byte[] rewritten(byte[] bytes) {
     }));
 }
 
-/** Scala 3 also asks for a bridge, which nothing can call if the interface is a plain function. */
+/** Scala 3 also asks for a bridge, which nothing can call if the interface is one of the library's functions. */
 boolean isOnlySerializable(InvokeDynamicInstruction call) {
     if (!call.bootstrapMethod().methodName().equals("altMetafactory")) return false;
     return call.bootstrapArgs().get(3).equals(LambdaMetafactory.FLAG_SERIALIZABLE)
-        || call.typeSymbol().returnType().descriptorString().startsWith("Lscala/Function");
+        || call.typeSymbol().returnType().descriptorString().matches("Lscala/(Function|runtime/).*");
 }
