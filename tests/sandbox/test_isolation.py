@@ -97,9 +97,12 @@ async def test_a_task_has_no_route_and_is_not_told_the_hosts_name_servers(server
     assert await say(server, "tail -n +2 /proc/net/route; cat /etc/resolv.conf") == ""
 
 
-@pytest.mark.only_in("warm")
-async def test_the_container_joins_no_docker_network_and_localhost_still_resolves(server, inspector):
+async def test_localhost_resolves(server):
     assert await say(server, "python3 -c \"import socket; print(socket.gethostbyname('localhost'))\"") == "127.0.0.1\n"
+
+
+@pytest.mark.only_in("warm")
+async def test_the_container_joins_no_docker_network(server, inspector):
     networks = (await inspector.container())["NetworkSettings"]["Networks"] or {}
     assert [name for name, joined in networks.items() if joined["EndpointID"]] == []
 
