@@ -137,3 +137,9 @@ async def test_what_is_particular_to_a_language(server, key, case):
     """A table under `also` has a `source`, the `stdout` that it prints, and any fields of a submission."""
     fields = {name: value for name, value in case.items() if name != "stdout"}
     assert_prints(await submit(server, key, **fields), case["stdout"])
+
+
+@pytest.mark.all
+async def test_go_resolves_localhost_in_a_container_that_has_no_hosts_file(serve):
+    source = 'package main\nimport ("fmt"; "net")\nfunc main() { fmt.Println(net.ResolveIPAddr("ip4", "localhost")) }'
+    assert (await submit(await serve(SANDBOX_MODE="container"), "go", source))["stdout"] == "127.0.0.1 <nil>\n"
