@@ -11,7 +11,7 @@ from scripts.benchmarks.workloads import CPP, PYTHON
 
 SHARES = {"typescript": 1 / 4, "java": 2 / 3, "kotlin": 1 / 2, "scala": 1 / 2, "csharp": 1 / 2, "fsharp": 1 / 2}
 """The target for each language's time, over that of the first release."""
-CPP_OPTIONS = ("-g", "-O2 -g", "-std=c++11", "-std=c++17 -O2 -Wall", "-std=gnu++20 -O2 -DONLINE_JUDGE", "-std=c++23")
+CPP_OPTIONS = ("-g", "-O2 -g", "-std=c++11 -O2", "-std=c++17 -O2 -Wall", "-std=gnu++20 -O2 -DONLINE_JUDGE")
 
 
 async def _submit(http: aiohttp.ClientSession, source: str, stdout: str, base: str = "", **fields: Any) -> None:

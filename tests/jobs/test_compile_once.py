@@ -87,10 +87,7 @@ def precompiled(listing):
     [
         *("", "-g", "-O3 -Wall -Wextra -pthread", "-O2 -DONLINE_JUDGE -lm", "-std=c++14 -O2"),
         *("-std=c++17", "-std=c++17 -O2", "-g -std=gnu++17 -O2", "-std=c++20", "-std=c++20 -O2"),
-        *(
-            pytest.param(f"-g -O2 -static -std={standard}", marks=pytest.mark.all)
-            for standard in ("c++11", "gnu++20", "c++23", "gnu++23")
-        ),
+        *(pytest.param(f"-g -O2 -static -std={standard}", marks=pytest.mark.all) for standard in ("c++11", "gnu++20")),
     ],
 )
 async def test_the_usual_flags_use_the_precompiled_header(server, options):

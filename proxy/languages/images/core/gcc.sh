@@ -44,5 +44,5 @@ sed -i "${reentrant}c#ifndef __cplusplus\\n# include <features-reentrant.h>\\n#e
 header=$(echo /usr/include/*/c++/*/bits/stdc++.h)
 mkdir "$header.gch"
 export header
-printf '%s\n' {gnu,c}++{23,20,17}" -O2" {c++20,c++17,gnu++17}" -O0" c++{14,11}" -O2" |
+printf '%s\n' {gnu,c}++{20,17}" -O2" {c++20,c++17,gnu++17}" -O0" c++{14,11}" -O2" |
     xargs -P "$(nproc)" -L 1 sh -c 'g++ -g -std=$0 $1 -x c++-header "$header" -o "$header.gch/$0$1"'
