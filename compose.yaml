@@ -1,42 +1,53 @@
-# Settings go in .env, beside this file. docs/operations.md says what to put there.
+# `docker compose run --rm setup` writes .env, which holds the settings. docs/compose.md has the rest.
 # Whoever controls a container that holds the Docker socket controls this machine.
+
+x-socket: &socket
+  type: bind
+  source: ${DOCKER_SOCKET:-/var/run/docker.sock}
+  target: /var/run/docker.sock
+  bind: {create_host_path: false}
+
+x-settings: &settings
+  type: bind
+  source: ./.env
+  target: /run/judgeport.env
+  read_only: true
+  bind: {create_host_path: false}
 
 x-judgeport: &judgeport
   build: .
   restart: unless-stopped
-  env_file: .env
+  env_file:
+    - {path: .env, required: false} # or setup could not run
   environment:
-    API_KEY: ${API_KEY:?set API_KEY in .env}
-    DATABASE_URL: ${POSTGRES_PASSWORD:+postgresql://judgeport@database/judgeport}
-    PGPASSWORD: ${POSTGRES_PASSWORD:-}
-  group_add:
-    - ${DOCKER_GID:?set DOCKER_GID in .env, to the group of /var/run/docker.sock}
+    HOST: 0.0.0.0
+    PORT: 2358
+    POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
+  # deploy/entrypoint.py reads .env, joins the socket's group, and becomes a user with no capabilities.
+  user: "0"
   cap_drop: [ALL]
+  cap_add: [DAC_OVERRIDE, SETGID, SETUID]
   security_opt: [no-new-privileges]
-  stop_grace_period: 20s
+  stop_grace_period: 15s${SHUTDOWN_TIMEOUT_MS:-5000}ms
+  depends_on:
+    database: {condition: service_healthy, required: false}
 
 services:
   server:
     <<: *judgeport
     ports:
-      - 127.0.0.1:2358:2358
-    volumes:
-      - /var/run/docker.sock:/var/run/docker.sock
-      - data:/data
+      - 127.0.0.1:${PORT:-2358}:2358
+    volumes: [*socket, *settings, data:/data]
 
   worker:
     <<: *judgeport
-    profiles: [postgresql]
+    profiles: [postgresql, workers]
     command: [worker]
     healthcheck:
       disable: true
-    volumes:
-      - /var/run/docker.sock:/var/run/docker.sock
+    volumes: [*socket, *settings]
     deploy:
       replicas: 2
-    depends_on:
-      database:
-        condition: service_healthy
 
   # With no password set, this image refuses to start.
   database:
@@ -51,6 +62,31 @@ services:
       interval: 5s
     volumes:
       - database:/var/lib/postgresql/data
+
+  # In a container, so that it is the same in every shell.
+  setup:
+    image: debian:trixie-slim
+    profiles: [setup]
+    network_mode: none
+    volumes:
+      - .:/project
+    working_dir: /project
+    command:
+      - sh
+      - -ec
+      - |
+        if [ -e .env ]; then echo 'There is a .env already. It is unchanged.'; exit; fi
+        secret() { od -An -N24 -tx1 /dev/urandom | tr -d ' \n'; }
+        umask 077
+        cat >.env <<END
+        API_KEY=$$(secret)
+
+        # For PostgreSQL and two workers:
+        #COMPOSE_PROFILES=postgresql
+        #POSTGRES_PASSWORD=$$(secret)
+        END
+        chown --reference=. .env
+        grep ^API_KEY .env
 
 volumes:
   data:
