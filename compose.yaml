@@ -44,7 +44,7 @@ services:
     profiles: [postgresql, workers]
     command: [worker]
     healthcheck:
-      disable: true
+      test: [CMD, "true"] # it has no port to ask, and Compose 2.26 cannot --wait for a check that is disabled
     volumes: [*socket, *settings]
     deploy:
       replicas: 2

@@ -52,8 +52,8 @@ class Project:
             raise
 
     async def events(self, service, name):
-        lines = (await self.compose("logs", "--no-log-prefix", service)).splitlines()
-        return [each for each in (json.loads(line) for line in lines if line.startswith("{")) if each["event"] == name]
+        lines = re.findall(r'\{".*\}', await self.compose("logs", service))
+        return [each for each in map(json.loads, lines) if each["event"] == name]
 
     async def identity(self, service):
         """The user, the groups and the capabilities of the service's process."""
