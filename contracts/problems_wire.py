@@ -122,6 +122,12 @@ class GroupSummary(Struct, frozen=True):
     points: float
 
 
+class CaseSummary(Struct, frozen=True):
+    public: bool
+    name: str | None
+    group: str | None
+
+
 class ProblemReply(ProblemSummary, frozen=True, kw_only=True):
     statement: str
     languages: list[str] | None
@@ -137,6 +143,8 @@ class ProblemReply(ProblemSummary, frozen=True, kw_only=True):
     """The files of the unit tests that are not hidden."""
     solutions: list[str] | UnsetType = UNSET
     """Their names, for an author alone."""
+    outline: list[CaseSummary] | UnsetType = UNSET
+    """Every case without its data, for an author alone."""
 
 
 class SubmissionSummary(Struct, frozen=True, kw_only=True):

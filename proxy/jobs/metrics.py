@@ -13,6 +13,8 @@ from contracts.plan import Outcome, TaskResult
 log = structlog.get_logger()
 
 SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+FINE_SECONDS = tuple(round(10 ** (step / 10), 5) for step in range(-30, 26))
+"""From 1 ms to 5 minutes, ten to a decade, so that a percentile is known to about a fifth."""
 
 
 class JobMetrics:
@@ -24,7 +26,10 @@ class JobMetrics:
         phases = Histogram(
             "judgeport_job_phase_seconds", "A job's time", ["kind", "phase"], buckets=SECONDS, registry=registry
         )
-        self._jobs, self._phases = cache(jobs.labels), cache(phases.labels)
+        totals = Histogram(
+            "judgeport_job_duration_seconds", "From created to ended", ["kind"], buckets=FINE_SECONDS, registry=registry
+        )
+        self._jobs, self._phases, self._totals = cache(jobs.labels), cache(phases.labels), cache(totals.labels)
 
     def count(self, steps: Iterable[Iterable[TaskResult]]) -> None:
         for step in steps:
@@ -35,6 +40,7 @@ class JobMetrics:
         self._jobs(job.kind, job.caller.label, verdict).inc()
         for phase, spent in seconds.items():
             self._phases(job.kind, phase).observe(spent)
+        self._totals(job.kind).observe(total := max(time.time() - job.created_at, 0))
         log.info(
             "job",
             id=job.id,
@@ -46,5 +52,5 @@ class JobMetrics:
             language=job.language,
             verdict=str(verdict),
             **{f"{phase}_ms": round(spent * 1000, 1) for phase, spent in seconds.items()},
-            total_ms=round(max(time.time() - job.created_at, 0) * 1000, 1),
+            total_ms=round(total * 1000, 1),
         )

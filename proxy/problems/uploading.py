@@ -12,7 +12,15 @@ from contracts.grading import CaseLimits, Finding, ProblemLimits
 from contracts.jobs import Verdict
 from contracts.plan import MIB
 from contracts.problems import Content, Package, Solution, Stdio, Timing
-from contracts.problems_wire import GroupSummary, ProblemReply, SolutionRequest, StdioUpload, Upload, UploadReply
+from contracts.problems_wire import (
+    CaseSummary,
+    GroupSummary,
+    ProblemReply,
+    SolutionRequest,
+    StdioUpload,
+    Upload,
+    UploadReply,
+)
 from proxy.grading.limits import SessionLimits
 from proxy.grading.session import Bench
 from proxy.grading.stdio import sent, texts
@@ -118,6 +126,7 @@ def _shown(head: Head, draft: Draft, revision: Revision, checked: Checked) -> by
         groups=[GroupSummary(group.name, group.points) for group in checked.groups],
         cases=[reports.shortened(fields, SHOWN_BYTES // len(public)) for fields in public],
         solutions=[solution.name for solution in revision.solutions],
+        outline=[CaseSummary(public, given.get("name"), given.get("group")) for public, given in checked.cases or ()],
         **checked.shown,
     )
     return msgspec.json.encode(reply)

@@ -3,9 +3,9 @@ import shutil
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from tests.playground.controls import PATIENCE_MS, watched
 from tests.support.server import configured
 
-PATIENCE_MS = 60_000
 CONFIG = """
 API_KEY = "faber-clé"
 AUTHN_TOKEN = "judge0-key"
@@ -15,26 +15,33 @@ AUTHN_HEADER = "X-Other"
 API_KEY = "exam-key"
 AUTHN_TOKEN = "exam-key"
 ENABLE_WAIT_RESULT = false
+AUTHOR_KEY = "teacher"
 MAX_CONCURRENCY = 7
 MAX_PARALLEL_TASKS = 7
 """
 
 
 @pytest.fixture(scope="module")
-async def tab():
-    """One page for all the tests, as each new one costs a process, with a list of what has gone wrong in it."""
-    chromium = shutil.which("chromium")
-    assert chromium, "These tests need chromium on PATH. scripts/test installs it."
+async def playwright():
     expect.set_options(timeout=PATIENCE_MS)
-    async with async_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-        browser = await playwright.chromium.launch(executable_path=chromium, args=flags)
-        page, faults = await browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        yield page, faults
-        await browser.close()
+    async with async_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+async def chromium(playwright):
+    path = shutil.which("chromium")
+    assert path, "These tests need chromium on PATH. scripts/test installs it."
+    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    async with await playwright.chromium.launch(executable_path=path, args=flags) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+async def tab(chromium):
+    """One page for all a file's tests, as each new one costs a process, with a list of what has gone wrong in it."""
+    page = await (await chromium.new_context(permissions=["clipboard-read", "clipboard-write"])).new_page()
+    return page, watched(page)
 
 
 @pytest.fixture(scope="module")

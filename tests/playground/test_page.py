@@ -1,8 +1,6 @@
-"""The page, in Chromium. One file, so that one process and one browser run it all."""
+"""The page, in Chromium."""
 
-import asyncio
 import json
-import os
 import re
 from pathlib import Path
 
@@ -10,77 +8,26 @@ import pytest
 from aiohttp import web
 from playwright.async_api import expect
 
+from tests.playground.controls import (
+    MARKUP,
+    answer,
+    box,
+    button,
+    case,
+    choose,
+    editor,
+    give_key,
+    greet,
+    prepare,
+    result,
+    run_copied_command,
+    screen,
+    write,
+)
 from tests.support.languages import LANGUAGES
 
 RESOLVERS = Path(__file__).parents[2] / "resolvers"
-MARKUP = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>"
 BIG = 2**63 - 1
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def box(within, name):
-    return within.get_by_role("textbox", name=name, exact=True)
-
-
-def case(page, number):
-    return page.get_by_role("group", name=f"Case {number}")
-
-
-def editor(page):
-    return box(page, "Source code")
-
-
-def result(page):
-    return page.locator(".result:visible")
-
-
-async def write(page, source):
-    await editor(page).press("ControlOrMeta+a")
-    await page.keyboard.insert_text(source)
-
-
-async def choose(page, language):
-    await page.get_by_role("combobox", name="Language").select_option(language)
-
-
-def screen(page):
-    return page.locator("#terminal .xterm-rows")
-
-
-async def prepare(page):
-    await page.get_by_role("radio", name="Prepared input").check()
-
-
-async def answer(page, prompt, text):
-    await expect(screen(page)).to_contain_text(prompt)
-    await page.keyboard.type(text)
-
-
-async def greet(page):
-    await answer(page, "Name?", "world\n")
-    await expect(screen(page)).to_contain_text("Hello, world!")
-    await button(page, "Stop").click()
-
-
-async def give_key(page, key):
-    await page.get_by_label("Key", exact=True).fill(key)
-    await page.keyboard.press("Enter")
-
-
-async def run_copied_command(page, directory, **variables):
-    await button(page, "Copy as curl").click()
-    await expect(page.get_by_text("Copied", exact=True).filter(visible=True)).to_be_visible()
-    command = await page.evaluate("navigator.clipboard.readText()")
-    pipe = asyncio.subprocess.PIPE
-    shell = await asyncio.create_subprocess_exec(
-        "sh", stdin=pipe, stdout=pipe, stderr=pipe, cwd=directory, env=os.environ | variables
-    )
-    stdout, stderr = await shell.communicate(command.encode())
-    assert shell.returncode == 0, stderr
-    return command, json.loads(stdout)
 
 
 async def test_a_program_asks_in_the_terminal_and_gets_what_is_typed(server, visit):
@@ -184,7 +131,7 @@ async def test_what_a_program_prints_is_text_and_never_markup(server, visit):
     await expect(result(page).locator("pre")).to_have_text([MARKUP, MARKUP])
     await expect(result(page)).to_contain_text("Exit code 1")
 
-    await page.get_by_role("tab", name="Grade a function").click()
+    await page.get_by_role("tab", name="Grade").click()
     await page.get_by_label("Returns").fill("string")
     await write(page, f"def twoSum(nums, target): return print({MARKUP!r}) or {MARKUP!r}")
     await button(page, "Grade").click()
@@ -214,7 +161,7 @@ async def test_drafts_survive_a_change_of_language_and_a_reload(server, visit):
     await write(page, "// also mine")
     await prepare(page)
     await box(page, "Standard input").fill("kept")
-    await page.get_by_role("tab", name="Grade a function").click()
+    await page.get_by_role("tab", name="Grade").click()
     await write(page, "# my solution")
     await page.get_by_label("Function name").fill("pair")
     await choose(page, "javascript")
@@ -315,13 +262,13 @@ async def test_the_keyboard_alone_reaches_every_view_and_gets_out_of_the_editor(
         (["Home", "Tab"], editor(page), "    x"),
         (["Escape", "Tab"], page.get_by_role("radio", name="Terminal"), "    x"),
         (["Shift+Tab", "Shift+Tab"], button(page, "Run"), "    x"),
-        (["Shift+Tab"] * 3, page.get_by_role("tab", name="Run"), "    x"),
+        (["Shift+Tab"] * 4, page.get_by_role("tab", name="Run"), "    x"),
     ]:
         for key in keys:
             await page.keyboard.press(key)
         await expect(focused).to_be_focused()
         assert await editor(page).text_content() == source
-    for key, name in [("ArrowRight", "Grade a function"), ("End", "Server"), ("ArrowRight", "Run")]:
+    for key, name in [("ArrowRight", "Grade"), ("End", "Server"), ("ArrowRight", "Run")]:
         await page.keyboard.press(key)
         await expect(page.get_by_role("tab", name=name, selected=True)).to_be_focused()
         await expect(page.get_by_role("tabpanel")).to_have_accessible_name(name)
@@ -331,10 +278,12 @@ async def test_each_view_fits_a_phone_and_follows_dark_mode(server, visit):
     page = await visit(server.url)
     await page.set_viewport_size({"width": 340, "height": 700})
     await write(page, f"print('{'wide' * 200}')")
-    for name, shown in [("Run", "widewide"), ("Grade a function", "Passed"), ("Server", "Latency")]:
+    for name, shown in [("Run", "widewide"), ("Grade", "Passed"), ("Server", "Latency")]:
         await page.get_by_role("tab", name=name).click()
         await page.keyboard.press("Control+Enter")
-        await expect(page.locator("#terminal:visible, #grade-result:visible, #plots:visible")).to_contain_text(shown)
+        await expect(
+            page.locator("#terminal:visible, #grade-result:visible, #figures:visible + .plots")
+        ).to_contain_text(shown)
         assert await page.evaluate("document.documentElement.scrollWidth") == 340, name
     for scheme, colour in [("light", "rgb(243, 245, 246)"), ("dark", "rgb(15, 20, 23)")]:
         await page.emulate_media(color_scheme=scheme)
@@ -354,10 +303,11 @@ async def test_the_page_asks_for_each_key_and_a_copied_command_holds_none(keyed,
     await editor(page).press("Control+Enter")
     await expect(result(page)).to_contain_text("Hello, world!")
 
-    await page.get_by_role("tab", name="Grade a function").click()
+    await page.get_by_role("tab", name="Grade").click()
     await button(page, "Grade").click()
     await expect(dialog).to_contain_text("server's API_KEY")
     await give_key(page, "faber-clé")
+    await expect(result(page)).to_contain_text("Accepted")
     command, reply = await run_copied_command(page, tmp_path, JUDGEPORT_KEY="faber-clé")
     assert (reply["verdict"], "faber-clé" in command) == ("accepted", False)
 
@@ -378,11 +328,11 @@ async def test_a_class_has_a_page_of_its_own_whose_plots_follow_its_work(keyed, 
     await page.get_by_role("tab", name="Server").click()
     await expect(page.locator("#classes tbody td")).to_have_text(["exam", "7", "0", "0", "0"])
     latency = page.get_by_role("figure", name="Latency")
-    await expect(latency).to_contain_text(re.compile(r"Submissions p50 \D"))
+    await expect(latency).to_contain_text(re.compile(r"Median \D"))
     await button(page, "Send 20 submissions").click()
     counts = ["Accepted13", "Wrong Answer4", "Runtime Error (NZEC)4"]
     await expect(page.locator("#verdicts tbody tr")).to_have_text(counts)
-    await expect(latency).to_contain_text(re.compile(r"Submissions p50 [1-9]"))
+    await expect(latency).to_contain_text(re.compile(r"Median [1-9]"))
     await expect(page.locator("#plots path.good.dots")).to_have_attribute("d", re.compile(r"^M[\d. ]+h0"))
 
 
@@ -395,10 +345,10 @@ async def test_the_pages_tables_and_arithmetic_are_right(server, visit):
     modes = await page.evaluate("import('/playground/vendor/codemirror.js').then(Object.keys)")
     assert {row[1] for row in known} <= {*modes, None}
 
-    quantile = "async (args) => (await import('/playground/metrics.js')).quantile(new Map(args[0]), args[1])"
+    quantile = "async (args) => (await import('/playground/server/metrics.js')).quantile(new Map(args[0]), args[1])"
     for counts, share, seconds in [
-        ([2, 6, 8], 0.5, 2),
-        ([4, 4, 4], 0.25, 0.25),
+        ([2, 6, 8], 0.5, 1),
+        ([4, 4, 4], 0.25, 0),
         ([0, 1, 9], 0.95, 3),
         ([0] * 3, 1, None),
     ]:

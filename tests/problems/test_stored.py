@@ -89,8 +89,12 @@ async def test_a_problem_shows_its_statement_limits_and_public_cases(server):
         "groups": [],
         "cases": [{"stdin": "4\n", "expected": "8", "name": "four"}],
         "solutions": [],
+        "outline": [
+            {"public": public, "name": name, "group": None}
+            for public, name in [(True, "four"), (False, "hidden-name"), (False, None)]
+        ],
     }
-    assert "solutions" not in await made.as_author("GET")
+    assert not {"solutions", "outline"} & (await made.as_author("GET")).keys()
     assert summary in (await server.call("GET", PROBLEMS))["problems"]
     assert "only python, cpp" in (await made.submit("", 422, language="c"))["error"]
     assert (await (await stored(server, FUNCTION)).as_author("GET"))["function"] == FUNCTION["function"]

@@ -17,6 +17,8 @@ KEYLESS_ROUTES = frozenset(
         "reference",
         "playground",
         "playground_file",
+        "playground_without_slash",
+        "playground_to_reference",
         "getSubmissionToProblem",
         "followSubmission",
     }

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aiohttp import web
+from aiohttp import hdrs, web
 
 routes = web.RouteTableDef()
 
@@ -31,6 +31,17 @@ def _reply(path: Path) -> web.FileResponse:
 @routes.get("/", name="playground")
 async def page(request: web.Request) -> web.FileResponse:
     return _reply(PAGE)
+
+
+@routes.get("", name="playground_without_slash")
+async def without_slash(request: web.Request) -> web.Response:
+    """`/classes/NAME`. The page's links are relative, and so is this one, as a proxy may have added to the path."""
+    return web.Response(status=302, headers={hdrs.LOCATION: f"./{request.url.raw_name}/"})
+
+
+@routes.get("/docs/", name="playground_to_reference")
+async def to_reference(request: web.Request) -> web.Response:
+    return web.Response(status=302, headers={hdrs.LOCATION: "../docs"})
 
 
 @routes.get("/playground/{name:.+}", name="playground_file")

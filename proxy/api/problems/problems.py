@@ -36,6 +36,7 @@ UNSTATED = "application/octet-stream"
 """Also that of a request with no Content-Type, as `curl -T` sends."""
 ZIP_TYPES = ("application/zip", "application/x-zip-compressed", UNSTATED)
 ZIP = bodies.Allowance(MAX_PACKAGE_BYTES, "the most for a package", framing_bytes=64 * MIB)
+FOR_AUTHORS = ("solutions", "outline")
 SHAPES = {get_args(shape.__annotations__["kind"])[0]: shape for shape in get_args(Upload)}
 
 
@@ -115,7 +116,7 @@ async def show(request: web.Request) -> web.Response:
     )
     fields = reports.FIELDS.decode(shown)
     if not preview:
-        del fields["solutions"]
+        fields = {name: value for name, value in fields.items() if name not in FOR_AUTHORS}
     limits = uploading.limits_in_force(service.bench, msgspec.json.decode(fields["limits"], type=ProblemLimits))
     return json_reply(fields | {"revision": number, "limits": limits})
 

@@ -53,6 +53,7 @@ PROBLEMS = dialect_of(
         "getProblem",
         "Get what a student may see of a problem",
         REFUSALS | {200: reply("Its current revision", wire.ProblemReply)},
+        "A preview adds the names of its `solutions`, and an `outline` of all its cases.",
         parameters=(ID, PREVIEW),
     ),
     Operation(

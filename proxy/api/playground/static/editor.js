@@ -28,32 +28,43 @@ const TAB = [
   }),
 ];
 
-export function createEditor(host) {
+/** `onChange` gets the text after each edit. */
+export function createEditor(host, onChange) {
   // In a shadow root CodeMirror needs no <style> element, which the Content-Security-Policy forbids.
   const view = new cm.EditorView({ parent: host.attachShadow({ mode: "open" }), extensions: THEME });
-  return {
-    text: () => view.state.doc.toString(),
+  const states = new Map();
+  let opened = null;
 
-    /** Starts on another document, with a history of its own. */
-    open(text, mode, onChange) {
-      const extensions = [
-        cm.basicSetup,
-        cm.EditorView.lineWrapping,
-        THEME,
-        TAB,
-        cm.indentUnit.of("    "),
-        cm.syntaxHighlighting(cm.classHighlighter),
-        mode ? cm.StreamLanguage.define(cm[mode]) : [],
-        cm.EditorView.contentAttributes.of({ "aria-label": "Source code" }),
-        cm.EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
-      ];
-      view.setState(cm.EditorState.create({ doc: text, extensions }));
-    },
+  const text = () => view.state.doc.toString();
 
-    /** One undo brings back what was there. */
-    replace(text) {
-      const changes = { from: 0, to: view.state.doc.length, insert: text };
-      view.dispatch({ changes, annotations: cm.isolateHistory.of("full") });
-    },
-  };
+  /** One undo brings back what was there. */
+  function replace(insert) {
+    if (insert === text()) return;
+    const changes = { from: 0, to: view.state.doc.length, insert };
+    view.dispatch({ changes, annotations: cm.isolateHistory.of("full") });
+  }
+
+  const extensionsFor = (mode) => [
+    cm.basicSetup,
+    cm.autocompletion({ override: [] }), // none, as Enter would accept one in place of the word that was typed
+    cm.EditorView.lineWrapping,
+    THEME,
+    TAB,
+    cm.indentUnit.of("    "),
+    cm.syntaxHighlighting(cm.classHighlighter),
+    mode ? cm.StreamLanguage.define(cm[mode]) : [],
+    cm.EditorView.contentAttributes.of({ "aria-label": "Source code" }),
+    cm.EditorView.updateListener.of((update) => update.docChanged && onChange(text())),
+  ];
+
+  /** Shows `doc` as the document of this name. Each has a history of its own. */
+  function open(name, doc, mode) {
+    if (name !== opened) {
+      states.set(opened, view.state);
+      view.setState(states.get((opened = name)) ?? cm.EditorState.create({ doc, extensions: extensionsFor(mode) }));
+    }
+    replace(doc);
+  }
+
+  return { text, open, replace };
 }

@@ -1,19 +1,19 @@
 // JSON whose numbers survive the trip: a plain JSON.parse would round a `long`.
 
+const MAY_BE_HUGE = /\d{16}|\de\+?\d\d/i;
+const STRING_OR_BARE_POINT = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<!\d)\.(?=\d)|(?<=\d)\.(?!\d)/g;
+
 export function parse(text) {
+  if (!MAY_BE_HUGE.test(text)) return JSON.parse(text); // which is many times faster
   return JSON.parse(text, (_, value, context) =>
     typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? JSON.rawJSON(context.source) : value,
   );
 }
 
-/** Parses what a person typed. `place` names it in the error. */
-export function parseTyped(text, place) {
-  if (!text.trim()) throw new Error(`${place} is empty.`);
-  try {
-    return parse(text.trim());
-  } catch (error) {
-    throw new Error(`${place} is not JSON: ${error.message}`);
-  }
+/** Parses what a person typed, which may have numbers such as `.5` and `5.`. */
+export function parseTyped(text) {
+  const mended = (found, at, all) => (found !== "." ? found : /\d/.test(all[at + 1] ?? "") ? "0." : ".0");
+  return parse(text.trim().replace(STRING_OR_BARE_POINT, mended));
 }
 
 export const isObject = (value) =>

@@ -35,7 +35,7 @@ export const KNOWN = [
   ["Swift (", "swift", "swift"],
   ["TypeScript (", "typescript", "typescript"],
 ];
-/** A live run knows a language by its Judge0 id or by its key, and these have only ids of the extra catalogue. */
+/** The other APIs take a Judge0 id or a key, and these have only ids of the extra catalogue. */
 export const EXTRA_KEYS = {
   5: "junit", 12: "googletest", 15: "googletest-clang", 28: "pypy", 30: "csharp", 33: "python-ml",
 };
@@ -50,16 +50,22 @@ export async function installedLanguages() {
       const earlier = byName.get(name);
       if (TAKE_NO_SOURCE.includes(name) || (earlier && (earlier.base !== base || id >= FIRST_CLOUD_ID))) continue;
       const [, mode, gradedAs] = KNOWN.find(([start]) => name.startsWith(start)) ?? [];
-      byName.set(name, { base, id, name, mode, gradedAs, liveAs: (base && EXTRA_KEYS[id]) || `${id}` });
+      const key = gradedAs ?? ((base && EXTRA_KEYS[id]) || `${id}`);
+      byName.set(name, { base, id, name, mode, gradedAs, key });
     }
   }
   return [...byName.values()].sort((one, other) => one.name.localeCompare(other.name, "en"));
 }
 
-/** Offers the languages, a Map by key, and calls `open` now and at each change of `draft.language`. */
-export function offerLanguages(select, languages, draft, open) {
+export const byKey = (languages) => new Map(languages.map((language) => [language.key, language]));
+
+/** Offers the languages, a Map by their values in the draft, and keeps `draft.language` one of them. */
+export function offerLanguages(select, languages, draft, onChange) {
   fill(select, [...languages].map(([value, { name }]) => element("option", { value }, name)));
   if (languages.has(draft.language)) select.value = draft.language;
-  select.oninput = () => open(languages.get((draft.language = select.value)));
-  select.oninput();
+  draft.language = select.value;
+  select.oninput = () => {
+    draft.language = select.value;
+    onChange();
+  };
 }

@@ -26,14 +26,12 @@ export function risesBy(before, after, name, label) {
   return new Map([...sumsBy(after, name, label)].map(rise));
 }
 
-/** From a histogram's cumulative counts by upper bound, interpolating within a bucket. Null if it is empty. */
+/**
+ * From a histogram's cumulative counts by upper bound, or null if it is empty. It gives the bucket's lower edge, as
+ * anything inside the bucket could be more than the slowest job took.
+ */
 export function quantile(buckets, share) {
   const rank = share * buckets.get("+Inf");
   if (!rank) return null;
-  let [floor, below] = [0, 0];
-  for (const [bound, count] of buckets) {
-    if (bound === "+Inf") return floor;
-    if (count >= rank) return floor + ((bound - floor) * (rank - below)) / (count - below);
-    [floor, below] = [Number(bound), count];
-  }
+  return Number([...buckets].findLast(([, count]) => count < rank)?.[0] ?? 0);
 }

@@ -1,4 +1,4 @@
-// What the views hold on a first visit. The programs are keyed by language id, or else by the editor's mode.
+// What the Run view holds on a first visit. The programs are keyed by language id, or else by the editor's mode.
 
 export const STDIN = "world\n19 23\n";
 
@@ -78,38 +78,3 @@ read -rp "Two numbers? " first second
 echo "The sum is $((first + second))"
 `,
 };
-
-export const PROBLEM = {
-  signature: {
-    name: "twoSum",
-    returns: "int[]",
-    params: [
-      { name: "nums", type: "int[]" },
-      { name: "target", type: "int" },
-    ],
-  },
-  cases: [
-    { public: true, fields: ["[4, 9, 1, 6]", "10"], result: "[1, 2]" },
-    { public: true, fields: ["[5, 5]", "10"], result: "[0, 1]" },
-    { public: false, fields: ["[-3, 8, 3]", "0"], result: "[0, 2]" },
-  ],
-  sources: {
-    python: `def twoSum(nums: list[int], target: int) -> list[int]:
-    """The indices of the first two numbers that add up to the target."""
-    seen = {}
-    for index, number in enumerate(nums):
-        if target - number in seen:
-            return [seen[target - number], index]
-        seen[number] = index
-    return []
-`,
-  },
-};
-
-export const TRAFFIC = [
-  { source_code: "print(sum(range(10**6)))" },
-  { source_code: "print(6 * 7)", expected_output: "42" },
-  { source_code: "import time; time.sleep(0.5)" },
-  { source_code: "print(6 * 9)", expected_output: "42" },
-  { source_code: "print(1 / 0)" },
-];

@@ -1,6 +1,6 @@
 // A plot of the last minute, in plain SVG.
 
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 
 export const WINDOW_MS = 60_000;
 
@@ -19,10 +19,10 @@ function ceiling(most) {
 
 const brief = (value) => `${Number(value.toFixed(value < 10 ? 1 : 0))}`;
 
-/** Each of `series` is {name, tone, values}, with a value or null for each of `times`. */
-export function plot(title, times, series) {
+/** Each of `series` is {name, tone, values}, with a value or null for each reading. One that `failed` is shaded. */
+export function plot(title, readings, series) {
   const top = ceiling(Math.max(0, ...series.flatMap(({ values }) => values)));
-  const across = times.map((time) => 100 - (100 * (times.at(-1) - time)) / WINDOW_MS);
+  const across = readings.map(({ time }) => 100 - (100 * (readings.at(-1).time - time)) / WINDOW_MS);
   const point = (value, index) => `${across[index]} ${100 - (100 * value) / top}`;
 
   function marks({ tone, values }) {
@@ -33,14 +33,22 @@ export function plot(title, times, series) {
   }
 
   function legend({ name, tone, values }) {
-    const latest = values.findLast((value) => value !== null);
+    const latest = readings.at(-1).failed ? undefined : values.findLast((value) => value !== null);
     const figure = element("b", {}, latest === undefined ? "–" : brief(latest));
     return element("span", { className: `legend ${tone}` }, `${name} `, figure);
   }
 
   const grid = svg("path", { class: "grid", d: "M0 0H100M0 50H100M0 100H100" });
-  const picture = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, grid, ...series.flatMap(marks));
-  const axis = (className, labels) => element("div", { className }, labels.map((label) => element("span", {}, label)));
+  const band = ({ failed }, index) => (failed && index ? `M${across[index]} 0V100H${across[index - 1]}V0Z` : "");
+  const outages = svg("path", { class: "outage", d: readings.map(band).join("") });
+  const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none" };
+  const picture = svg("svg", frame, outages, grid, ...series.flatMap(marks));
+  const axis = (className, labels) =>
+    element(
+      "div",
+      { className },
+      labels.map((label) => element("span", {}, label)),
+    );
   const [y, x] = [axis("y", [top, top / 2, 0].map(brief)), axis("x", ["a minute ago", "now"])];
   return element(
     "figure",

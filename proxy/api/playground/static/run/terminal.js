@@ -1,7 +1,7 @@
 // The terminal. This module, and xterm.js with it, is loaded by the first run that needs it.
 
-import { byId, element } from "./dom.js";
-import { FitAddon, Terminal } from "./vendor/xterm.js";
+import { byId, element } from "../dom.js";
+import { FitAddon, Terminal } from "../vendor/xterm.js";
 
 const SCROLLBACK_LINES = 5000;
 const CHUNK_CHARS = 2 ** 14;
