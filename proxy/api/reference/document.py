@@ -7,7 +7,7 @@ import msgspec
 from proxy.api.admission.callers import KEYLESS_ROUTES
 from proxy.api.operations import VERSION
 from proxy.api.reference.faber import FABER, GRADING, OPERATIONS
-from proxy.api.reference.judge0 import JUDGE0
+from proxy.api.reference.judge0 import JUDGE0, STATUSES
 from proxy.api.reference.operation import Dialect, Media, Operation, Parameter
 from proxy.api.reference.piston import PISTON
 from proxy.api.reference.problems import PROBLEMS
@@ -113,11 +113,13 @@ def document_of(base: str, authn_header: str, authz_header: str) -> Json:
             paths.setdefault(path, {})[method.lower()] = _operation(operation, dialect, schemas)
             if dialect.mounts:
                 paths[path]["servers"] = [*servers, *({"url": base + mount} for mount in dialect.mounts)]
+    types = schemas.fill()
+    types["Status"]["x-enum-descriptions"] = [STATUSES[status] for status in types["Status"]["enum"]]
     return {
         "openapi": "3.1.0",
         "info": {"title": "judgeport", "version": VERSION, "description": DESCRIPTION},
         "servers": servers,
         "tags": [{"name": dialect.title, "description": dialect.description} for dialect in DIALECTS],
         "paths": paths,
-        "components": {"schemas": schemas.fill(), "securitySchemes": _security_schemes(authn_header, authz_header)},
+        "components": {"schemas": types, "securitySchemes": _security_schemes(authn_header, authz_header)},
     }

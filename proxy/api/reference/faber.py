@@ -84,7 +84,8 @@ FABER = dialect_of(
 
 DOUBLE = {"name": "double", "returns": "int", "params": [{"name": "n", "type": "int"}]}
 SOLVED = {"language": "python", "source": "def double(n): return 2 * n"}
-PROBLEM = SOLVED | {"function": DOUBLE, "cases": [{"input": {"n": 4}, "expected": {"result": 8}}]}
+PRIVATE = [{"input": {"n": n}, "expected": {"result": 2 * n}, "public": False} for n in (0, -3)]
+PROBLEM = SOLVED | {"function": DOUBLE, "cases": [{"input": {"n": 4}, "expected": {"result": 8}}, *PRIVATE]}
 ACCEPTED = {"verdict": "accepted", "score": 1.0}
 GRADED = {200: reply("A verdict for each case", grading.GradeReply)}
 
@@ -111,7 +112,8 @@ GRADING = dialect_of(
         "for `returns`, `void`.",
         body=(grading.FunctionRequest,),
         example=PROBLEM,
-        example_reply=ACCEPTED | {"cases": [{"verdict": "accepted", "output": {"result": 8}}]},
+        example_reply=ACCEPTED
+        | {"cases": [{"verdict": "accepted", "output": {"result": 8}}, *[{"verdict": "accepted"}] * 2]},
     ),
     Operation(
         f"POST {BASE}/problems/starter",
@@ -129,7 +131,7 @@ GRADING = dialect_of(
         {200: reply("What is wrong with the problem", grading.VerifyReply)},
         body=(grading.FunctionRequest,),
         example=PROBLEM,
-        example_reply={"ok": False, "findings": [{"code": "constant_answer_passes"}, {"code": "no_private_case"}]},
+        example_reply={"ok": True, "findings": []},
     ),
     Operation(
         f"POST {BASE}/grade/resolver",

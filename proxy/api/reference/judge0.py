@@ -5,7 +5,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from contracts import judge0_wire as wire
+from contracts.judge0 import Status
+from contracts.plan import MIB
 from proxy.api.reference.operation import NO_ROOM, TEXT, Dialect, Operation, Parameter, Reply, reply
+from proxy.settings.judge0 import Judge0Settings
 
 
 def _error(meaning: str) -> Reply:
@@ -17,12 +20,36 @@ def _get(path: str, name: str, summary: str, shape: object) -> Operation:
 
 
 BASE64 = Parameter("base64_encoded", bool, "Sources, input and output are in base64, both ways")
-FIELDS = Parameter("fields", str, "The reply's fields, separated by commas, or `*`", example="stdout,status")
+FIELDS = Parameter("fields", str, "The reply's fields, separated by commas, or `*`", example="token,stdout,status")
 TOKEN = Parameter("token", str, "From the reply that created the submission")
 BAD_FIELDS = _error("An unknown name in `fields`")
 NO_SUBMISSION = _error("No submission has this token")
 UNAVAILABLE = _error("The queue or `INFLIGHT_MAX_BYTES` is full, or the server is stopping or in maintenance")
 HELLO = {"language_id": 71, "source_code": "print(int(input()) * 7)", "stdin": "6"}
+TOKENS = ("0b6f5c1e-7a52-4c8e-9d34-5f1a2c7e8b90", "5d2c9a47-31e8-4b06-a7f3-c84e60d1b925")
+ACCEPTED = {"token": TOKENS[0], "stdout": "42\n", "status": {"id": 3, "description": "Accepted"}}
+WRONG = {"token": TOKENS[1], "stdout": "49\n", "status": {"id": 4, "description": "Wrong Answer"}}
+DEFAULTS = Judge0Settings()
+BATCH_SIZE = (
+    f"`MAX_SUBMISSION_BATCH_SIZE`, which is {DEFAULTS.max_submission_batch_size} unless `/config_info` says otherwise"
+)
+MEANINGS = {
+    Status.IN_QUEUE: "It is stored, and waits for its turn",
+    Status.PROCESSING: "It is being compiled or run",
+    Status.ACCEPTED: "It exited with 0, and printed `expected_output` if that was given",
+    Status.WRONG_ANSWER: "It exited with 0, and printed something other than `expected_output`",
+    Status.TIME_LIMIT_EXCEEDED: "It passed `cpu_time_limit` or `wall_time_limit`",
+    Status.COMPILATION_ERROR: "It did not compile, and `compile_output` says why",
+    Status.SIGSEGV: "It used memory that is not its own, or overflowed its stack",
+    Status.SIGXFSZ: "Its output, or a file that it wrote, passed `max_file_size`",
+    Status.SIGFPE: "It made an arithmetic fault, such as dividing an integer by zero",
+    Status.SIGABRT: "It aborted, as after a failed assertion",
+    Status.NZEC: "It exited with a code other than 0, or passed `memory_limit`. `message` says which",
+    Status.OTHER: "Another signal ended it, or it made a forbidden system call",
+    Status.INTERNAL_ERROR: "The server failed. This says nothing about the program",
+    Status.EXEC_FORMAT_ERROR: "The executable could not be started",
+}
+STATUSES = {status: f"{status.description}: {MEANINGS[status]}" for status in Status}
 
 SUBMISSIONS = (
     Operation(
@@ -38,15 +65,16 @@ SUBMISSIONS = (
         (Parameter("wait", bool, "Answer when the program has ended", example=True), BASE64, FIELDS),
         (wire.SubmissionRequest,),
         HELLO,
-        {"stdout": "42\n", "status": {"id": 3, "description": "Accepted"}},
+        ACCEPTED,
     ),
     Operation(
         "GET /submissions/{token}",
         "getSubmission",
         "Read a submission",
         {200: reply("The submission", wire.SubmissionReply), 400: BAD_FIELDS, 404: NO_SUBMISSION, 503: _error(NO_ROOM)},
-        "It has ended once `status.id` is above 2.",
+        "It has ended once `status.id` is above 2. `Status` says what each id means.",
         (TOKEN, BASE64, FIELDS),
+        example_reply=ACCEPTED,
     ),
     Operation(
         "POST /submissions/batch",
@@ -54,14 +82,20 @@ SUBMISSIONS = (
         "Run several programs",
         {
             201: reply("For each in order, its token or its faults", list[dict[str, str | list[str]]]),
-            422: reply("None is valid", list[wire.FieldErrors], wire.Judge0Error),
+            400: _error("The batch is empty, too large or malformed, or the operator has turned batches off"),
+            422: reply(
+                "None is valid, or the batch is larger than `MAX_QUEUE_SIZE`", list[wire.FieldErrors], wire.Judge0Error
+            ),
             503: UNAVAILABLE,
         },
-        "Those with the same source share one compile.",
+        f"A batch may have as many submissions as {BATCH_SIZE}. Its body may be as large as `MAX_BODY_BYTES`, which is "
+        f"{DEFAULTS.max_body_bytes // MIB} MiB by default. Those with the same source share one compile. One that is "
+        'not valid gets its faults in place of a token, as in `{"source_code": ["can\'t be blank"]}`, and the others '
+        "still run. Read the results with `GET /submissions/batch`.",
         (BASE64,),
         (wire.BatchRequest,),
-        {"submissions": [HELLO | {"expected_output": "42"}, {"language_id": 71}]},
-        [{"token": "0b6f5c1e-7a52-4c8e-9d34-5f1a2c7e8b90"}, {"source_code": ["can't be blank"]}],
+        {"submissions": [HELLO | {"expected_output": "42"}, HELLO | {"stdin": "7", "expected_output": "42"}]},
+        [{"token": token} for token in TOKENS],
     ),
     Operation(
         "GET /submissions/batch",
@@ -72,7 +106,9 @@ SUBMISSIONS = (
             400: _error("No tokens, too many, or a bad field"),
             503: _error(NO_ROOM),
         },
-        parameters=(Parameter("tokens", str, "Separated by commas", required=True), BASE64, FIELDS),
+        "Ask again until every `status.id` is above 2. `Status` says what each id means.",
+        (Parameter("tokens", str, f"Separated by commas. As many as {BATCH_SIZE}", required=True), BASE64, FIELDS),
+        example_reply={"submissions": [ACCEPTED, WRONG]},
     ),
     Operation(
         "GET /submissions",

@@ -39,7 +39,7 @@ class Operation(Struct, frozen=True):
     body: tuple[Any, ...] = ()
     example: object = None
     example_reply: object = None
-    """It may leave out fields."""
+    """For the parameters' examples. It may leave out fields."""
     privileged: bool = False
 
 

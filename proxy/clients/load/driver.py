@@ -35,13 +35,13 @@ class Driver:
         self._send = send
         self._timeout_s = timeout_s
         self._started = time.perf_counter()
-        self._under_way = 0
+        self.under_way = 0
 
     def elapsed_s(self) -> float:
         return time.perf_counter() - self._started
 
     async def _ending(self, job: Exercise) -> tuple[Ending, str]:
-        if self._under_way > MAX_UNDER_WAY:
+        if self.under_way > MAX_UNDER_WAY:
             return "failed", f"not sent: {MAX_UNDER_WAY} are unanswered"
         try:
             async with asyncio.timeout(self._timeout_s):
@@ -56,9 +56,9 @@ class Driver:
         return ("wrong", f"{job.language}: {wrong}") if wrong else ("right", "")
 
     async def _one(self, due_s: float) -> Ending:
-        self._under_way += 1
+        self.under_way += 1
         ending, detail = await self._ending(self._next_job())
-        self._under_way -= 1
+        self.under_way -= 1
         self.samples.append(Sample(due_s, self.elapsed_s() - due_s, ending, detail))
         return ending
 

@@ -23,6 +23,9 @@ class Interval(Struct, frozen=True):
 class Report(Struct, frozen=True):
     title: str
     seconds: float
+    interrupted: bool
+    unanswered: int
+    """Jobs that were under way at an interruption. No other figure has them."""
     counts: dict[str, int]
     right_per_second: float
     latency_ms: dict[str, float]
@@ -43,7 +46,9 @@ def counts_of(samples: Sequence[Sample]) -> dict[str, int]:
     return dict.fromkeys(("right", "wrong", "refused", "failed"), 0) | Counter(sample.ending for sample in samples)
 
 
-def report_of(title: str, samples: Sequence[Sample], seconds: float) -> Report:
+def report_of(title: str, samples: Sequence[Sample], seconds: float, unanswered: int | None = None) -> Report:
+    """`unanswered` is given if the run was interrupted."""
+    seconds = max(seconds, 0.01)
     intervals = min(max(round(seconds), 1), MAX_INTERVALS)
     width_s = seconds / intervals
     ended_in: defaultdict[int, list[Sample]] = defaultdict(list)
@@ -61,6 +66,8 @@ def report_of(title: str, samples: Sequence[Sample], seconds: float) -> Report:
     return Report(
         title=title,
         seconds=round(seconds, 2),
+        interrupted=unanswered is not None,
+        unanswered=unanswered or 0,
         counts=counts,
         right_per_second=round(counts["right"] / seconds, 2),
         latency_ms=_percentiles(samples, "right"),

@@ -3,24 +3,36 @@
 import asyncio
 import json
 import random
+import signal
+import socket
 from collections import Counter
 
 import pytest
 from aiohttp import web
+from click.testing import CliRunner
 
+from proxy.cli.load import load as command
 from proxy.clients.load import course
 from proxy.clients.load.driver import Driver, Sample
-from proxy.clients.load.report import report_of
+from proxy.clients.load.report import page_of, report_of
 from proxy.clients.load.scenarios import classroom, hello
+from tests.support.chromium import chromium_page
 from tests.support.server import JUDGEPORT
 
 
-async def load(folder, url, *arguments):
-    process = await asyncio.create_subprocess_exec(
-        JUDGEPORT, "load", str(url), *map(str, arguments), cwd=folder, stdout=asyncio.subprocess.PIPE
-    )
+async def started(folder, url, *arguments):
+    pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
+    return await asyncio.create_subprocess_exec(JUDGEPORT, "load", str(url), *map(str, arguments), cwd=folder, **pipes)
+
+
+async def ended(folder, process):
     printed = (await process.communicate())[0].decode()
+    assert "Traceback" not in printed
     return process.returncode, printed, json.loads((folder / "load.json").read_text())
+
+
+async def load(folder, url, *arguments):
+    return await ended(folder, await started(folder, url, *arguments))
 
 
 @pytest.mark.parametrize("scenario", ["hello", "contest", pytest.param("classroom", marks=pytest.mark.all)])
@@ -65,6 +77,117 @@ async def test_a_server_that_lies_refuses_or_breaks_is_found_out(aiohttp_raw_ser
         7,
         False,
     )
+
+
+@pytest.mark.all
+@pytest.mark.parametrize(
+    ("number", "arguments", "last_method"),
+    [
+        (signal.SIGINT, ("--concurrency", 2, "--seconds", 600), "POST"),
+        (signal.SIGTERM, ("--scenario", "course", "--submissions", 5), "DELETE"),
+    ],
+    ids=["ctrl-c", "course"],
+)
+async def test_an_interrupted_load_reports_what_it_has(aiohttp_raw_server, tmp_path, number, arguments, last_method):
+    methods, two_hang, released = [], asyncio.Event(), asyncio.Event()
+
+    async def answer(request):
+        methods.append(request.method)
+        if request.method == "POST" and methods.count("POST") > 3:
+            if methods.count("POST") == 5:
+                two_hang.set()
+            await released.wait()
+        return web.Response(status=504 if request.method == "POST" else 200)
+
+    process = await started(tmp_path, (await aiohttp_raw_server(answer)).make_url("/key/secret"), *arguments)
+    try:
+        async with asyncio.timeout(60):
+            await two_hang.wait()
+            await process.stdout.readuntil(b"3 refused")
+    finally:
+        process.send_signal(number)
+    status, printed, report = await ended(tmp_path, process)
+    released.set()
+    assert (status, report["interrupted"], report["unanswered"], methods[-1]) == (130, True, 2, last_method)
+    assert (report["counts"], report["seconds"] < 600) == ({"right": 0, "wrong": 0, "refused": 3, "failed": 0}, True)
+    for text in (printed, (tmp_path / "load.html").read_text()):
+        assert ("leave out 2 that had no answer" in text, "secret" in text) == (True, False)
+
+
+@pytest.fixture
+def closed_port():
+    """It is held, so that nothing else can listen there."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        ("http://127.0.0.1:99999", "URL cannot be read: Port out of range"),
+        ("http://127.0.0.1:port", "URL cannot be read"),
+        ("http://[::1", "URL cannot be read"),
+        ("http://127.0.0.1:0", "URL must be like"),
+        ("http://", "URL must be like"),
+        ("localhost:1", "URL must be like"),
+        ("URL/?key=1", "URL must be like"),
+        ("URL --rate nan", "'--rate': nan is not a number"),
+        ("URL --rate inf", "'--rate': inf is not in the range"),
+        ("URL --seconds NaN", "'--seconds': NaN is not a number"),
+        ("URL --timeout nan", "'--timeout': nan is not a number"),
+        ("URL --key a\nb", "The key has a line break"),
+        ("URL --json new --html ./new", "--json and --html both name new"),
+        ("URL --html link", "--json and --html both name load.json"),
+        ("URL --html absent/page", "There is no folder absent"),
+        (f"URL --html {'long' * 100}", "Cannot write"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_mistake_is_named_before_anything_is_sent(closed_port, tmp_path, monkeypatch, arguments, error):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "load.json").write_text("earlier")
+    (tmp_path / "link").symlink_to("load.json")
+    result = CliRunner().invoke(command, arguments.replace("URL", closed_port).split(" "))
+    assert (result.exit_code, error in result.output) == (2, True), result.output
+    assert (tmp_path / "load.json").read_text() == "earlier"
+
+
+async def test_a_port_where_nothing_listens_is_an_error_and_the_last_report_stays(closed_port, tmp_path):
+    (tmp_path / "load.json").write_text('"earlier"')
+    status, printed, report = await load(tmp_path, closed_port)
+    assert (status, "Error: Cannot connect to port" in printed, report) == (2, True, "earlier")
+
+
+@pytest.mark.all
+async def test_a_file_that_cannot_be_written_at_the_end_costs_nothing_else(aiohttp_raw_server, tmp_path):
+    async def answer(request):
+        (tmp_path / "load.html").mkdir()
+        return web.Response(status=503)
+
+    url = (await aiohttp_raw_server(answer)).make_url("")
+    status, printed, report = await load(tmp_path, url, "--rate", 1, "--seconds", 0.1)
+    assert (status, report["counts"]["refused"]) == (2, 1)
+    assert ("1 refused" in printed, "Error: Cannot write load.html" in printed) == (True, True)
+
+
+@pytest.mark.all
+async def test_the_page_is_legible_and_whole_on_a_phone():
+    samples = [Sample(at, at * 3, "right") for at in range(1, 41)] + [Sample(9, 0.025, "refused")]
+    report = report_of("http://" + "long" * 30, [*samples, Sample(9, 1, "failed", "x" * 200)], 160)
+    async with chromium_page(viewport={"width": 320, "height": 640}) as page:
+        await page.set_content(page_of(report))
+        assert await page.evaluate("document.documentElement.scrollWidth") == 320
+        boxes = await page.locator("text").evaluate_all("(all) => all.map((each) => each.getBoundingClientRect())")
+        assert len(boxes) == 16
+        assert [box for box in boxes if box["height"] < 14 or box["left"] < 0 or box["right"] > 320] == []
+        assert [row.split() for row in await page.locator("tr").all_inner_texts()] == [
+            ["Right", "answers", "Refusals"],
+            ["p50", "60,000", "25"],
+            ["p90", "108,000", "25"],
+            ["p99", "120,000", "25"],
+            ["max", "120,000", "25"],
+        ]
 
 
 async def test_at_a_fixed_rate_latency_counts_from_when_a_job_was_due():
