@@ -126,8 +126,12 @@ async def probe_limits(engine: Engine) -> list[Finding]:
         task = Task(
             argv=tuple(shlex.split(probe.command)), limits=msgspec.structs.replace(PROBE_LIMITS, **probe.limits)
         )
+        plan = Plan(steps=((task,),), deadline_ms=60_000)
         async with turns:
-            ((result,),) = await engine.run(Plan(steps=((task,),), deadline_ms=60_000))
+            try:
+                ((result,),) = await engine.run(plan)
+            except SandboxUnavailableError:  # like any plan, it gets another try
+                ((result,),) = await engine.run(plan)
         return Finding(probe, result)
 
     probes = [*_probes(engine.pool.workspace_bytes), *map(_folder_probe, engine.pool.housing.folders)]

@@ -92,3 +92,11 @@ async def test_killing_the_server_leaves_no_container_and_the_next_removes_its_v
     await asyncio.gather(request, return_exceptions=True)
     await until_nothing_is_left(docker, server, volumes=False)
     await until_nothing_is_left(docker, await server.start())
+
+
+async def test_the_supervisor_outlives_a_task_that_runs_out_of_memory(server):
+    reruns = len(server.events("plan_rerun"))
+    for _ in range(6):
+        (result,) = await server.execute(shell("exec dd if=/dev/zero of=/dev/null bs=1G count=1"))
+        assert result["stats"]["outcome"] == "out_of_memory"
+    assert len(server.events("plan_rerun")) == reruns

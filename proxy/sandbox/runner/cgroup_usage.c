@@ -22,6 +22,8 @@ void cgroup_note_baseline(void)
     before.memory = cgroup_memory();
     before.memory_peak = file_optional(MEMORY_PEAK);
     before.pids_peak = file_optional(PIDS_PEAK);
+    cgroup_pids(); /* a file's first reading takes memory, which the task may leave none of */
+    cgroup_oom_kills();
 }
 
 static uint64_t less(uint64_t value, uint64_t part)

@@ -22,6 +22,7 @@
 #define LIVE_SAMPLE_US 1000000
 #define LAST_WORDS_CPU_US 50000
 #define LAST_WORDS_WALL_US 1000000
+#define MEMORY_MARGIN_BYTES (1 << 20)
 #define EMPTY_DIRECTORY "/dev/pts" /* once its mount is detached */
 
 struct program program;
@@ -90,12 +91,23 @@ static uint64_t next_interval_us(void)
     return SAMPLE_US - chance % (SAMPLE_US / 2);
 }
 
+/* Where the supervisor shares the task's cgroup, it must need no memory while that is full. The kernel would kill it
+ * too, if it asked between the task's death and the freeing of the task's pages. */
+static bool may_open_files(void)
+{
+    return !container.is_sandbox || cgroup_memory() + MEMORY_MARGIN_BYTES < settings->cgroup.memory_bytes;
+}
+
 /* Returns the limit that the task has reached, or else EXITED and when to look again. */
 static enum ending sample(uint64_t now_us, uint64_t *next_us)
 {
-    uint64_t cpu_us = cpu_used(), waited = settings->live_pieces ? 0 : waited_us(now_us, cpu_us);
-    if (settings->joint)
-        waited = joint_waited_us(cpu_us, waited);
+    static uint64_t waited;
+    uint64_t cpu_us = cpu_used();
+    if (!settings->live_pieces && may_open_files()) {
+        waited = waited_us(now_us, cpu_us);
+        if (settings->joint)
+            waited = joint_waited_us(cpu_us, waited);
+    }
     uint64_t wall_us = now_us - MIN(now_us, waited), memory = cgroup_memory(), pids = cgroup_pids();
     report.memory_sampled = MAX(report.memory_sampled, memory);
     report.pids_sampled = MAX(report.pids_sampled, pids);
