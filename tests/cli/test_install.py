@@ -1,5 +1,6 @@
 """judgeport installed as a user would, with nothing of the checkout in reach."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from proxy.api.playground.routes import FILES
+from proxy.api.reference.script import SCRIPT
+from tests.problems.client import Problem
 from tests.support.faber import shell, upload
 from tests.support.server import Server
 
@@ -35,7 +39,7 @@ def git_url(source):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
-async def test_an_installed_judgeport_serves_a_request(tmp_path, package):
+async def test_an_installed_judgeport_serves_its_pages_and_grades_an_example(tmp_path, package):
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache"))
     run(UV, "venv", "--python", sys.executable, "environment", cwd=tmp_path)
     pins = ("--constraints", ROOT / "requirements.txt")
@@ -47,7 +51,14 @@ async def test_an_installed_judgeport_serves_a_request(tmp_path, package):
         await server.start()
         program = {"file_id": (await upload(server, b"int main() { return 42; }"))["file_id"]}
         (result,) = await server.execute(shell("gcc main.c && ./a.out", files={"main.c": program}))
-        assert "CodeMirror" in await server.call("GET", "/playground/vendor/codemirror.js")
+        for name in FILES:
+            await server.call("GET", f"/playground/{name}")
+        assert "playground/main.js" in await server.call("GET", "/")
+        assert SCRIPT in await server.call("GET", "/docs")
+        example = json.loads((ROOT / "examples/function/problem.json").read_text())
+        made = Problem(server)
+        await made.put(example)
+        assert (await made.as_author("POST", "/verify"))["ok"]
     finally:
         await server.stop()
     assert result["exit_code"] == 42

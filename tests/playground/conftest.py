@@ -1,9 +1,6 @@
-import shutil
-
 import pytest
-from playwright.async_api import async_playwright, expect
 
-from tests.playground.controls import PATIENCE_MS, watched
+from tests.support.chromium import launched, watched
 from tests.support.server import configured
 
 CONFIG = """
@@ -21,25 +18,15 @@ MAX_PARALLEL_TASKS = 7
 """
 
 
-@pytest.fixture(scope="module")
-async def playwright():
-    expect.set_options(timeout=PATIENCE_MS)
-    async with async_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-async def chromium(playwright):
-    path = shutil.which("chromium")
-    assert path, "These tests need chromium on PATH. scripts/test installs it."
-    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    async with await playwright.chromium.launch(executable_path=path, args=flags) as browser:
+@pytest.fixture(scope="session")
+async def chromium():
+    async with launched() as browser:
         yield browser
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 async def tab(chromium):
-    """One page for all a file's tests, as each new one costs a process, with a list of what has gone wrong in it."""
+    """One page for all the tests, as each new one costs a process, with a list of what has gone wrong in it."""
     page = await (await chromium.new_context(permissions=["clipboard-read", "clipboard-write"])).new_page()
     return page, watched(page)
 

@@ -6,17 +6,7 @@ import os
 
 from playwright.async_api import expect
 
-PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>"
-
-
-def watched(page):
-    """A list that gets whatever the page throws, and each breach of its own security policy."""
-    faults = []
-    page.set_default_timeout(PATIENCE_MS)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    return faults
 
 
 def button(within, name):

@@ -3,8 +3,6 @@
 import asyncio
 import json
 import re
-import signal
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.async_api import expect
@@ -20,10 +18,12 @@ from tests.playground.controls import (
     prepare,
     result,
     run_copied_command,
+    screen,
     show,
-    watched,
     write,
 )
+from tests.support.chromium import page_in
+from tests.support.server import eventually
 
 pytestmark = pytest.mark.all
 
@@ -91,6 +91,24 @@ async def test_a_run_shows_its_state_its_limit_an_excerpt_and_when_it_is_out_of_
     assert sent == ["POST"]
 
 
+async def test_the_terminal_keeps_one_endless_program_however_often_run_is_pressed(server, visit):
+    async def has_live_runs(count):
+        return f"\njudgeport_live_runs {count}.0\n" in await server.call("GET", "/metrics")
+
+    page = await visit(server.url)
+    await write(page, "while True: print(1)")
+    await button(page, "Run").click(click_count=4, delay=60)
+    await expect(screen(page)).to_contain_text("111")
+    await expect(result(page)).to_contain_text("Running")
+    await eventually(lambda: has_live_runs(1))
+    await editor(page).press("End")
+    await page.keyboard.type(" # more", delay=60)
+    await expect(editor(page)).to_have_text("while True: print(1) # more")
+    await button(page, "Stop").click()
+    await expect(result(page)).to_contain_text("Stopped")
+    await eventually(lambda: has_live_runs(0))
+
+
 async def test_each_language_has_its_own_input_and_reset_brings_back_the_example(server, visit):
     page = await visit(server.url)
     await prepare(page)
@@ -115,6 +133,8 @@ async def test_no_tab_overwrites_anothers_work(server, visit):
         await newer.goto(f"{server.url}/#/grade")
         await expect(editor(newer)).to_contain_text("twoSum")
         await write(older, "# from the first")
+        # Storage takes a moment to reach another tab, though less than a hand does.
+        await eventually(lambda: newer.evaluate("localStorage['draft grade /']?.includes('from the first')"))
         await box(case(newer, 1), "target").fill("77")
         await expect(box(case(older, 1), "target")).to_have_value("77")
     await older.get_by_label("Order of arrays").select_option("Any order")
@@ -214,20 +234,21 @@ async def test_the_score_is_explained_and_a_large_value_shows_where_it_differs(s
     await button(page, "Grade").click()
     await expect(result(page)).to_contain_text("Passed 1 of 3Score 33%")
 
-    await button(page, "Remove case 3").click()
     await box(case(page, 1), "Expected result").fill(json.dumps([1] * 20_000))
-    await write(page, "def twoSum(a, _): return [1] * 9000 + [7] + [1] * 10999 if a[0] == 4 else [123456789] * 600000")
+    await write(page, "def twoSum(a, _): return [1] * 9000 + [7] + [1] * 10999 if a[0] < 5 else [123456789] * 600000")
     await button(page, "Grade").click()
     await expect(result(page).locator(".value").nth(2)).to_contain_text(re.compile(r"^….{80}7, 1, .{70,80}…Download"))
     await expect(result(page).locator(".value").nth(5)).to_have_text("Too large to show")
     await expect(result(page).locator("pre").last).to_contain_text("123456789")
     assert (await result(page).bounding_box())["height"] < 1000
+    await button(page, "Remove case 3").click()  # so that the others have a larger share of the reply
+    await button(page, "Grade").click()
+    await expect(result(page).locator(".value").nth(5)).to_have_text(re.compile(r"^.{160}…Download all 6,600,000 "))
 
 
 async def test_with_storage_blocked_a_phone_runs_a_program_and_shows_its_result(keyed, chromium):
     phone = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
-    async with await chromium.new_page(**phone) as page:
-        faults = watched(page)
+    async with page_in(chromium, **phone) as page:
         await page.add_init_script("""for (const name of ["localStorage", "sessionStorage"])
             Object.defineProperty(window, name, {get() { throw new DOMException("Denied", "SecurityError"); }});""")
         await page.goto(f"{keyed.url}/classes/exam/")
@@ -239,35 +260,3 @@ async def test_with_storage_blocked_a_phone_runs_a_program_and_shows_its_result(
         await show(page, "Grade")
         await button(page, "Grade").tap()
         await expect(result(page).locator(".verdict")).to_be_in_viewport(ratio=1)
-    assert not faults
-
-
-async def test_the_server_view_counts_refusals_and_shows_each_state_truly(serve, visit):
-    server = await serve()
-    page = await visit(f"{server.url}/#/server")
-    state, figures = page.locator("#server-state"), page.locator("#figures")
-    await expect(state).to_have_text("Up")
-    await server.execute({"cmd": "sleep", "args": ["0.26"]})
-    for _ in range(3):
-        await server.call("POST", "/api/v1/execute", 422, json={"steps": 1})
-    await expect(figures).to_contain_text("Jobs ended 1Requests refused 3")
-    await expect(page.locator("#refusals tbody tr")).to_have_text("invalid request3")
-    (job,), median = server.events("job"), re.search(r"Median ([\d.]+) (m?)s", await figures.text_content())
-    assert 0.78 * job["total_ms"] < float(median[1]) * (1 if median[2] else 1000) < 1.01 * job["total_ms"]
-
-    server.process.send_signal(signal.SIGSTOP)
-    try:
-        await expect(state).to_have_text("Not answering")
-    finally:
-        server.process.send_signal(signal.SIGCONT)
-    await server.stop()
-    await expect(state).to_have_text("Down")
-    await button(page, "Send 20 submissions").click()
-    await expect(page.get_by_text("cannot be reached")).to_have_count(2)
-    server.environment["PORT"] = str(urlsplit(server.url).port)
-    await server.start()
-    await expect(state).to_have_text("Up")
-    await expect(page.get_by_text("cannot be reached")).to_have_count(0)
-    slots = page.get_by_role("figure", name="Slots")
-    await expect(slots.locator("path.outage")).to_have_attribute("d", re.compile("Z"))
-    await expect(slots.locator("path.muted").first).to_have_attribute("d", re.compile("^M[^M]+M[^M]+$"))

@@ -4,10 +4,11 @@ import re
 import shutil
 
 import pytest
-from playwright.async_api import expect
+from playwright.async_api import async_playwright, expect
 
-from tests.playground.controls import answer, box, button, editor, give_key, prepare, result, show, watched
+from tests.playground.controls import answer, box, button, editor, give_key, prepare, result, show
 from tests.problems.client import zip_of
+from tests.support.chromium import page_in
 from tests.support.nginx import nginx
 
 pytestmark = pytest.mark.deployment
@@ -16,7 +17,6 @@ SLOW_ON_THE_LAST = "import time; n = int(input()); time.sleep(2 * (n == 3)); pri
 
 
 async def use(page, url, name, directory):
-    faults = watched(page)
     await page.goto(f"{url}/classes/exam")
     await give_key(page, "exam-key")
     await button(page, "Run").click()
@@ -54,17 +54,20 @@ async def use(page, url, name, directory):
     await expect(page.locator("#marks")).to_contain_text("No nameAccepted100%")
     await show(page, "Server")
     await expect(page.locator("#server-state")).to_have_text("Up")
-    assert not faults
 
 
-async def test_in_firefox(keyed, playwright, tmp_path):
+async def test_in_firefox(keyed, tmp_path):
     path = shutil.which("firefox-esr") or shutil.which("firefox")
     assert path, "This test needs firefox-esr on PATH. scripts/test --deployment installs it."
     # This channel speaks WebDriver BiDi, and so drives a Firefox that Playwright has not patched.
-    async with await playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser:
-        await use(await browser.new_page(), keyed.url, "firefox", tmp_path)
+    async with (
+        async_playwright() as playwright,
+        await playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser,
+        page_in(browser) as page,
+    ):
+        await use(page, keyed.url, "firefox", tmp_path)
 
 
 async def test_behind_nginx(keyed, chromium, tmp_path):
-    async with nginx(tmp_path, keyed.url) as front, await chromium.new_page(ignore_https_errors=True) as page:
+    async with nginx(tmp_path, keyed.url) as front, page_in(chromium, ignore_https_errors=True) as page:
         await use(page, front.url, "nginx", tmp_path)

@@ -64,6 +64,7 @@ async def test_a_program_asks_in_the_terminal_and_gets_what_is_typed(server, vis
     await expect(screen(page)).to_contain_text("1 | oops")
 
 
+@pytest.mark.all
 async def test_the_terminal_tells_its_size_and_a_program_that_never_ends_can_be_stopped(server, visit):
     page = await visit(server.url)
     await choose(page, "46")
@@ -84,6 +85,7 @@ async def test_the_terminal_tells_its_size_and_a_program_that_never_ends_can_be_
     await expect(button(page, "Run")).to_be_focused()
 
 
+@pytest.mark.all
 async def test_behind_a_proxy_that_passes_no_upgrade_the_page_says_so_and_runs_on_prepared_input(
     server, aiohttp_server, visit
 ):
@@ -141,6 +143,7 @@ async def test_what_a_program_prints_is_text_and_never_markup(server, visit):
     assert (await page.locator("main img, main script").count(), await page.title()) == (0, "judgeport")
 
 
+@pytest.mark.all
 async def test_a_copied_command_sends_the_same_text_and_the_shell_expands_none_of_it(server, visit, tmp_path):
     text = "it's \"$HOME\" `touch made` $(touch made) \\n \\\nEND\n'END'\n!! é\x7f\t" + "x" * 140_000
     page = await visit(server.url)
@@ -153,6 +156,7 @@ async def test_a_copied_command_sends_the_same_text_and_the_shell_expands_none_o
     assert ("\x7f" in command, "JUDGEPORT_KEY" in command, [*tmp_path.iterdir()]) == (False, False, [])
 
 
+@pytest.mark.all
 async def test_drafts_survive_a_change_of_language_and_a_reload(server, visit):
     page = await visit(server.url)
     await write(page, "print('mine')")
@@ -206,6 +210,7 @@ async def test_grading_hides_a_private_case_and_verifying_shows_it_with_the_find
     await expect(result(page)).to_contain_text("AcceptedPassed 3 of 3Score 100%")
 
 
+@pytest.mark.all
 async def test_cases_follow_the_signature_and_keep_every_digit(server, visit):
     page = await visit(f"{server.url}/#/grade")
     for number in (3, 2):
@@ -232,6 +237,7 @@ async def test_cases_follow_the_signature_and_keep_every_digit(server, visit):
     await expect(result(page)).to_contain_text("Passed 1 of 2")
 
 
+@pytest.mark.all
 async def test_a_mistake_in_raw_json_is_named_and_nothing_typed_is_lost(server, visit):
     page = await visit(f"{server.url}/#/grade")
     second = case(page, 2)
@@ -255,6 +261,7 @@ async def test_a_mistake_in_raw_json_is_named_and_nothing_typed_is_lost(server, 
     await expect(box(second, "nums")).to_have_value("[1, 2]")
 
 
+@pytest.mark.all
 async def test_the_keyboard_alone_reaches_every_view_and_gets_out_of_the_editor(server, visit):
     page = await visit(server.url)
     await write(page, "x")
@@ -274,6 +281,7 @@ async def test_the_keyboard_alone_reaches_every_view_and_gets_out_of_the_editor(
         await expect(page.get_by_role("tabpanel")).to_have_accessible_name(name)
 
 
+@pytest.mark.all
 async def test_each_view_fits_a_phone_and_follows_dark_mode(server, visit):
     page = await visit(server.url)
     await page.set_viewport_size({"width": 340, "height": 700})
@@ -290,6 +298,7 @@ async def test_each_view_fits_a_phone_and_follows_dark_mode(server, visit):
         await expect(page.locator("body")).to_have_css("background-color", colour)
 
 
+@pytest.mark.all
 async def test_the_page_asks_for_each_key_and_a_copied_command_holds_none(keyed, visit, tmp_path):
     page = await visit(keyed.url)
     dialog = page.get_by_role("dialog")
@@ -316,6 +325,7 @@ async def test_the_page_asks_for_each_key_and_a_copied_command_holds_none(keyed,
     await expect(page.get_by_role("link", name="exam")).to_have_attribute("href", "classes/exam/")
 
 
+@pytest.mark.all
 async def test_a_class_has_a_page_of_its_own_whose_plots_follow_its_work(keyed, visit):
     page = await visit(f"{keyed.url}/classes/exam/")
     await give_key(page, "exam-key")

@@ -8,15 +8,21 @@ import pytest
 from playwright.async_api import expect
 
 from tests.playground.controls import MARKUP, box, button, case, downloaded, editor, give_key, result, show, write
-from tests.problems.client import RIGHT, SECRET, Problem, zip_of
-
-pytestmark = pytest.mark.all
+from tests.problems.client import RIGHT, SECRET, Problem, doubling, zip_of
+from tests.support.chromium import page_in
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-STATEMENT = f"""Print **twice** $n$, where $1 \\le n_1$. {MARKUP}
-
-<a href="javascript:document.title='ran'" id="marks" class="undo">A link</a> <form><input></form>
-"""
+STATEMENT = "Print **twice** $n$, where $1 \\le n_1$."
+HOSTILE = [
+    MARKUP,
+    """<a href="javascript:document.title='ran'" id="marks" class="undo" style="position: fixed">A link</a>""",
+    "[Another](javascript:document.title='ran') ![A chart](/tracker.png)",
+    '<form action="/tracker"><input name="getElementById"><button>Go</button></form>',
+    """<iframe src="/tracker"></iframe><svg onload="document.title='ran'"></svg><style>body { display: none }</style>""",
+    """<details open ontoggle="document.title='ran'">Open</details><link rel="stylesheet" href="/tracker">""",
+    r"$\href{javascript:document.title='ran'}{x}$ $\includegraphics{/tracker.png}$ $\class{undo}{x}$ $\id{marks}{x}$",
+    r"$$x \label{marks} \tag{1}$$ $\ref{marks}$ $\text{<img src=/tracker.png>}$",
+]
 PACKAGE = {
     "problem.yaml": "problem_format_version: 2025-09\nname: Twice\ntype: scoring\nlimits: {time_limit: 2, memory: 64}",
     "statement/problem.en.md": STATEMENT,
@@ -41,6 +47,7 @@ async def drop(page, path):
         await session.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
 
 
+@pytest.mark.all
 async def test_a_dropped_package_is_verified_solved_and_marked_and_its_secrets_are_the_authors(keyed, visit, tmp_path):
     for path, text in (PACKAGE | {".git/HEAD": ""}).items():
         (tmp_path / "twice" / path).parent.mkdir(parents=True, exist_ok=True)
@@ -68,9 +75,7 @@ async def test_a_dropped_package_is_verified_solved_and_marked_and_its_secrets_a
     await page.evaluate("sessionStorage.clear()")
     await page.get_by_role("link", name="Open it as a student").click()
     await give_key(page, "exam-key")
-    statement = page.locator(".statement")
-    await expect(statement.locator("strong, math")).to_have_text(["twice", "n", "1≤n1"])
-    await expect(statement.locator("img, script, form, input, [id], .undo, [href]")).to_have_count(0)
+    await expect(page.locator(".statement").locator("strong, math")).to_have_text(["twice", "n", "1≤n1"])
     await expect(editor(page)).to_contain_text("import sys")
     await box(page, "Your name").fill('=Ada, "the first"')
     await write(page, "import time\nn = int(input())\ntime.sleep(n > 9)\nprint(2 * n % 100)")
@@ -95,6 +100,23 @@ async def test_a_dropped_package_is_verified_solved_and_marked_and_its_secrets_a
     await expect(about).to_have_text("No problem is stored yet.")
 
 
+async def test_a_statement_runs_fetches_and_names_nothing_even_with_no_security_policy(server, chromium):
+    made, fetched = Problem(server), []
+    await made.put(doubling(statement="\n\n".join([*HOSTILE, "[The rules](/docs)"])))
+    async with page_in(chromium, bypass_csp=True) as page:
+        page.on("request", lambda request: fetched.append(request.url))
+        await page.goto(f"{server.url}/#/solve/{made.id}")
+        statement = page.locator(".statement")
+        await expect(statement).to_contain_text("Another [Picture: A chart]")
+        await expect(editor(page)).to_contain_text("import sys")
+        await expect(statement.locator("[href]")).to_have_text(["The rules"])
+        active = "img, script, form, input, button, iframe, svg, style, link, [id], .undo, a[style], [ontoggle]"
+        assert await statement.locator(active).evaluate_all("(all) => all.map((each) => each.outerHTML)") == []
+        assert (await page.title(), [url for url in fetched if url.endswith("/x") or "tracker" in url]) == ("judgeport", [])
+    await made.as_author("DELETE", expect=204)
+
+
+@pytest.mark.all
 async def test_the_grade_view_stores_a_class_and_an_in_place_function_with_its_limits(server, visit):
     page, made = await visit(f"{server.url}/#/grade"), Problem(server)
     await page.get_by_role("radio", name="Class").check()
@@ -132,6 +154,7 @@ async def test_the_grade_view_stores_a_class_and_an_in_place_function_with_its_l
     await expect(result(page)).to_contain_text("Time limit of 300 ms exceededPassed 2 of 3")
 
 
+@pytest.mark.all
 @pytest.mark.parametrize(
     ("name", "shown"),
     [("assertions", "assertEquals(initials('ada'), 'A')"), ("resolver", "[[1, 2]]1.5"), ("interactive", "< lower")],

@@ -7,11 +7,11 @@ import msgspec
 from aiohttp import web
 
 from proxy.api.context import SERVICE
+from proxy.api.reference.script import POLICY
 from proxy.settings.server import AccessSettings
 
 routes = web.RouteTableDef()
 
-POLICY = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
 
 
 @cache

@@ -1,5 +1,7 @@
 """The OpenAPI document and its page say what the application does."""
 
+import base64
+import hashlib
 import html
 import re
 
@@ -74,6 +76,13 @@ async def test_the_page_shows_every_route_and_type_and_links_to_nothing_else(ser
     targets = set(re.findall(r'(?:href|src)="([^"]+)"', page))
     assert targets - {f"#{anchor}" for anchor in anchors} == {"openapi.json", "data:,"}
     assert html.escape("map<string,T>") in page
+
+
+async def test_the_pages_policy_lets_its_own_script_run_and_no_other(server):
+    async with server.http.get("/docs") as reply:
+        (script,) = re.findall(rb"<script[^>]*>(.*?)</script>", await reply.read(), re.DOTALL)
+    digest = base64.b64encode(hashlib.sha256(script).digest()).decode()
+    assert f"script-src 'sha256-{digest}'" in reply.headers["Content-Security-Policy"].split("; ")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from contracts.judge0 import Status
 from proxy.api.reference.document import document_of
 from proxy.api.reference.page import operations_in
-from tests.support.chromium import chromium_page
+from tests.support.chromium import launched, page_in
 from tests.support.server import configured, environment, eventually
 
 pytestmark = pytest.mark.all
@@ -35,7 +35,7 @@ async def keyed(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 async def tab():
-    async with chromium_page(permissions=["clipboard-read", "clipboard-write"]) as page:
+    async with launched() as browser, page_in(browser, permissions=["clipboard-read", "clipboard-write"]) as page:
         yield page
 
 

@@ -16,7 +16,7 @@ from proxy.clients.load import course
 from proxy.clients.load.driver import Driver, Sample
 from proxy.clients.load.report import page_of, report_of
 from proxy.clients.load.scenarios import classroom, hello
-from tests.support.chromium import chromium_page
+from tests.support.chromium import launched, page_in
 from tests.support.server import JUDGEPORT
 
 
@@ -175,7 +175,7 @@ async def test_a_file_that_cannot_be_written_at_the_end_costs_nothing_else(aioht
 async def test_the_page_is_legible_and_whole_on_a_phone():
     samples = [Sample(at, at * 3, "right") for at in range(1, 41)] + [Sample(9, 0.025, "refused")]
     report = report_of("http://" + "long" * 30, [*samples, Sample(9, 1, "failed", "x" * 200)], 160)
-    async with chromium_page(viewport={"width": 320, "height": 640}) as page:
+    async with launched() as browser, page_in(browser, viewport={"width": 320, "height": 640}) as page:
         await page.set_content(page_of(report))
         assert await page.evaluate("document.documentElement.scrollWidth") == 320
         boxes = await page.locator("text").evaluate_all("(all) => all.map((each) => each.getBoundingClientRect())")

@@ -27,21 +27,29 @@ function commandFor({ path, body }) {
 export function createCurl(host, request) {
   const text = element("pre");
   const status = element("span", { className: "muted", role: "status" });
-  let timer;
+  let timer, shown;
+
+  /** "Copied", and a selection, last until the command differs. */
+  function show(whole) {
+    if (whole === shown) return;
+    text.textContent = endsOf((shown = whole));
+    status.textContent = "";
+  }
 
   function draw() {
     clearTimeout(timer);
     try {
       const command = commandFor(request());
-      text.textContent = endsOf(command);
+      show(command);
       return command;
     } catch (error) {
-      text.textContent = `There is no request yet. ${error.message}`;
+      show(`There is no request yet. ${error.message}`);
       return null;
     }
   }
 
   async function copy() {
+    status.textContent = "";
     const command = draw();
     if (!command) return;
     try {
@@ -64,7 +72,6 @@ export function createCurl(host, request) {
   );
   fill(host, bar, text);
   return () => {
-    status.textContent = "";
     clearTimeout(timer);
     timer = setTimeout(draw, REDRAW_MS);
   };
