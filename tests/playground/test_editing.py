@@ -239,7 +239,7 @@ async def test_the_score_is_explained_and_a_large_value_shows_where_it_differs(s
     await button(page, "Grade").click()
     await expect(result(page).locator(".value").nth(2)).to_contain_text(re.compile(r"^….{80}7, 1, .{70,80}…Download"))
     await expect(result(page).locator(".value").nth(5)).to_have_text("Too large to show")
-    await expect(result(page).locator("pre").last).to_contain_text("123456789")
+    await expect(result(page).locator("pre").last).to_contain_text("length 2, got one of length 600000")
     assert (await result(page).bounding_box())["height"] < 1000
     await button(page, "Remove case 3").click()  # so that the others have a larger share of the reply
     await button(page, "Grade").click()

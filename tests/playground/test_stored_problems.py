@@ -60,6 +60,7 @@ async def test_a_dropped_package_is_verified_solved_and_marked_and_its_secrets_a
     await give_key(page, "teacher")
     about = page.locator("#author-about")
     await expect(about).to_contain_text(re.compile("CPU time 2 s.*Memory 64 MiB.*small130.*vast170.*3 cases, 2 of"))
+    await expect(about).to_contain_text("Its public cases carry no points.")
     await expect(about.get_by_role("region", name="Cases").get_by_role("row").last).to_contain_text("vast/hush")
     await button(page, "Verify").click()
     await expect(page.locator("#verify-result")).to_contain_text(
@@ -112,7 +113,10 @@ async def test_a_statement_runs_fetches_and_names_nothing_even_with_no_security_
         await expect(statement.locator("[href]")).to_have_text(["The rules"])
         active = "img, script, form, input, button, iframe, svg, style, link, [id], .undo, a[style], [ontoggle]"
         assert await statement.locator(active).evaluate_all("(all) => all.map((each) => each.outerHTML)") == []
-        assert (await page.title(), [url for url in fetched if url.endswith("/x") or "tracker" in url]) == ("judgeport", [])
+        assert (await page.title(), [url for url in fetched if url.endswith("/x") or "tracker" in url]) == (
+            "judgeport",
+            [],
+        )
     await made.as_author("DELETE", expect=204)
 
 

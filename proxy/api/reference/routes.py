@@ -13,7 +13,6 @@ from proxy.settings.server import AccessSettings
 routes = web.RouteTableDef()
 
 
-
 @cache
 def _document(base: str, access: AccessSettings) -> bytes:
     from proxy.api.reference.document import document_of

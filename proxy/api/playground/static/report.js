@@ -83,7 +83,7 @@ export function rowsOf(graded, index, kind) {
 export function casesTable(cases, kind) {
   const rows = cases.map((graded, index) => rowsOf(graded, index, kind));
   const made = table(["Case", "Verdict", ...headingsOf(kind), "CPU", "Memory"], rows);
-  made.classList.add("cases");
+  made.classList.add("stacks");
   return made;
 }
 

@@ -85,7 +85,8 @@ function outlineOf({ outline, groups }) {
 }
 
 function pointsWarning({ groups, outline = [] }) {
-  const earns = (each) => (groups.length ? each.group : !each.public);
+  const pointsOf = (each) => groups.find(({ name }) => name === each.group)?.points;
+  const earns = (each) => (groups.length ? pointsOf(each) > 0 : !each.public);
   const isUneven = outline.some(earns) && outline.some((each) => each.public && !earns(each));
   return isUneven && element("p", { className: "warn" }, "Its public cases carry no points.");
 }

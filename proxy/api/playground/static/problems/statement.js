@@ -34,6 +34,8 @@ function typeset(host) {
       throwOnError: true,
       maxSize: [20, 300],
     });
+    // `\label` makes an id, which could pass for one of the page's, and `\ref` a link that would change the view.
+    for (const each of made.querySelectorAll("*")) for (const name of ["id", "href"]) each.removeAttribute(name);
     host.replaceWith(made);
   } catch {
     // It stays as its author wrote it.

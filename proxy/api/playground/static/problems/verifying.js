@@ -15,7 +15,7 @@ function rowsOf(run) {
     "tr",
     {},
     cell([element("b", { className: tone, role: "img", ariaLabel: words }, sign), ` ${run.name}`], "name"),
-    cell(inWords(run.filed_under)),
+    cell(inWords(run.filed_under), "filed"),
     verdictCell(run.verdict),
     cell(run.verdict && pointsOf(run)),
     cell(run.slowest_case && `${duration(run.max_cpu_ms)} of ${duration(run.cpu_limit_ms)}`),
@@ -27,6 +27,7 @@ function rowsOf(run) {
 export async function verify({ id, solutions }, { signal, say }) {
   if (!solutions.length) return note("The problem has no solutions of its own, so there is nothing to run.");
   const [runs, soFar] = [[], table(HEADINGS, [])];
+  soFar.classList.add("stacks");
   for (const name of solutions) {
     say(`Running ${name}…`, soFar);
     const path = `${pathOf(id)}/verify?${new URLSearchParams({ solution: name })}`;
