@@ -147,13 +147,17 @@ async def test_what_a_program_prints_is_text_and_never_markup(server, visit):
 async def test_a_copied_command_sends_the_same_text_and_the_shell_expands_none_of_it(server, visit, tmp_path):
     text = "it's \"$HOME\" `touch made` $(touch made) \\n \\\nEND\n'END'\n!! é\x7f\t" + "x" * 140_000
     page = await visit(server.url)
-    await write(page, "import sys; print(ascii(sys.stdin.read()[:200]))")
+    await write(page, "import sys, time; time.sleep(0.5); print(ascii(sys.stdin.read()[:200]))")
     await prepare(page)
     await box(page, "Standard input").fill(text)
     await button(page, "Run").click()
     command, reply = await run_copied_command(page, tmp_path)
     assert reply["stdout"] == ascii(text[:200]) + "\n"
     assert ("\x7f" in command, "JUDGEPORT_KEY" in command, [*tmp_path.iterdir()]) == (False, False, [])
+    await expect(result(page)).to_contain_text("Accepted")
+    await expect(page.locator("#run-curl")).to_contain_text("Copied")
+    await box(page, "Standard input").fill("other")
+    await expect(page.locator("#run-curl")).not_to_contain_text("Copied")
 
 
 @pytest.mark.all

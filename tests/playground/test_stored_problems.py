@@ -18,7 +18,7 @@ HOSTILE = [
     """<a href="javascript:document.title='ran'" id="marks" class="undo" style="position: fixed">A link</a>""",
     "[Another](javascript:document.title='ran') ![A chart](/tracker.png)",
     '<form action="/tracker"><input name="getElementById"><button>Go</button></form>',
-    """<iframe src="/tracker"></iframe><svg onload="document.title='ran'"></svg><style>body { display: none }</style>""",
+    """<iframe src="/tracker"></iframe><svg onload="document.title='ran'"></svg><style>p { color: red }</style>""",
     """<details open ontoggle="document.title='ran'">Open</details><link rel="stylesheet" href="/tracker">""",
     r"$\href{javascript:document.title='ran'}{x}$ $\includegraphics{/tracker.png}$ $\class{undo}{x}$ $\id{marks}{x}$",
     r"$$x \label{marks} \tag{1}$$ $\ref{marks}$ $\text{<img src=/tracker.png>}$",

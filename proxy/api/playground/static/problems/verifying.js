@@ -15,11 +15,12 @@ function rowsOf(run) {
     "tr",
     {},
     cell([element("b", { className: tone, role: "img", ariaLabel: words }, sign), ` ${run.name}`], "name"),
-    cell(inWords(run.filed_under), "filed"),
+    cell(inWords(run.filed_under)),
     verdictCell(run.verdict),
     cell(run.verdict && pointsOf(run)),
     cell(run.slowest_case && `${duration(run.max_cpu_ms)} of ${duration(run.cpu_limit_ms)}`),
   );
+  for (const each of [...first.cells].slice(1)) each.dataset.title = HEADINGS[each.cellIndex];
   const why = element("td", { className: `printed ${tone}`, colSpan: HEADINGS.length }, run.message);
   return run.message ? [first, element("tr", {}, why)] : [first];
 }
