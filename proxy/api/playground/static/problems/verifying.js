@@ -20,6 +20,7 @@ function rowsOf(run) {
     cell(run.verdict && pointsOf(run)),
     cell(run.slowest_case && `${duration(run.max_cpu_ms)} of ${duration(run.cpu_limit_ms)}`),
   );
+  for (const each of [...first.cells].slice(1)) each.dataset.title = HEADINGS[each.cellIndex];
   const why = element("td", { className: `printed ${tone}`, colSpan: HEADINGS.length }, run.message);
   return run.message ? [first, element("tr", {}, why)] : [first];
 }
@@ -27,6 +28,7 @@ function rowsOf(run) {
 export async function verify({ id, solutions }, { signal, say }) {
   if (!solutions.length) return note("The problem has no solutions of its own, so there is nothing to run.");
   const [runs, soFar] = [[], table(HEADINGS, [])];
+  soFar.classList.add("stacks");
   for (const name of solutions) {
     say(`Running ${name}…`, soFar);
     const path = `${pathOf(id)}/verify?${new URLSearchParams({ solution: name })}`;
