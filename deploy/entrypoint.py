@@ -2,6 +2,7 @@
 """The `judgeport` command of the server's image. compose.yaml starts it as root, and it gives that up."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from proxy.settings import NAMES, read_env_file
 USER = 2358
 COMMAND = "/opt/judgeport/bin/judgeport"
 ENV_FILE = Path("/run/judgeport.env")
+REFERENCE = re.compile(r"\$\{\w|^\$\w+$")
 
 
 def restore_dollars() -> None:
-    """Compose takes the key `a$bcdef` for `a` and a variable that is not set."""
+    """Compose takes the key `a$bcdef` for `a` and a variable that is not set. A plain reference stays filled in."""
     for name, value in read_env_file(ENV_FILE).items():
-        if "$" in value and name in {*NAMES, "PGPASSWORD"} - {"HOST", "PORT"}:
+        if "$" in value and not REFERENCE.search(value) and name in {*NAMES, "PGPASSWORD"} - {"HOST", "PORT"}:
             os.environ[name] = value
 
 

@@ -18,5 +18,14 @@ install_packages() {
     DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${@:2}" >&2
 }
 
+# install_without_service UNIT WHY PACKAGE...: the tests start their own copy, and Debian's might listen on every address.
+install_without_service() {
+    can_install && [[ -d /run/systemd/system ]] || { install_packages "${@:2}"; return; }
+    systemctl mask --quiet --runtime "$1" # the package then complains that it cannot enable the unit
+    install_packages "${@:2}"
+    systemctl unmask --quiet --runtime "$1"
+    systemctl disable --quiet --now "$1"
+}
+
 # Prints the address of the Docker engine that judgeport uses, or fails with the cause.
 engine_url() { .venv/bin/python -m proxy.sandbox.docker; }

@@ -13,6 +13,8 @@ from proxy import settings
 from proxy.settings import Settings
 from proxy.settings.classes import DEFAULT_CLASS, Classes, Config, load_classes, read_config
 
+OF_LIBRARIES = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH", "DOCKER_CONFIG", "PGPASSWORD")
+"""What Docker's and PostgreSQL's clients read from the environment. An env file may give them too."""
 Command = TypeVar("Command", bound=Callable[..., object])
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -45,7 +47,8 @@ def load_limit_classes(
         classes = load_classes(read_config(config) if config else Config({}, {}), from_file, os.environ, given)
     except SetupError as error:
         raise click.ClickException(str(error)) from error
-    if ignored := [name for name, value in from_file.items() if value and name not in settings.NAMES]:
+    os.environ.update({name: from_file[name] for name in OF_LIBRARIES if from_file.get(name) and not os.getenv(name)})
+    if ignored := [name for name, value in from_file.items() if value and name not in {*settings.NAMES, *OF_LIBRARIES}]:
         click.echo(f"Ignoring settings that judgeport has no use for: {', '.join(map(_describe, ignored))}", err=True)
     return classes
 

@@ -76,3 +76,12 @@ async def test_a_newer_engine_is_spoken_to_in_a_tested_version(aiohttp_server, m
     monkeypatch.setenv("DOCKER_HOST", url)
     async with connect() as client:
         assert client.api_version == agreed
+
+
+async def test_an_env_file_may_name_the_engine(judgeport, docker, aiohttp_server, tmp_path):
+    url = await engine_that_says(
+        aiohttp_server, await docker.version(), await docker.system.info() | {"OSType": "windows"}
+    )
+    (tmp_path / "env").write_text(f"DOCKER_HOST={url}")
+    status, text = await asyncio.to_thread(judgeport, "doctor", "--env-file", str(tmp_path / "env"), DOCKER_HOST="")
+    assert (status, "Switch to Linux containers" in text, "Ignoring" in text) == (1, True, False), text

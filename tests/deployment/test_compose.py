@@ -131,7 +131,8 @@ async def test_one_server_takes_an_env_file_that_was_written_for_a_plain_one(pro
     project.env_file.write_text(
         f'AUTHN_TOKEN={key}\nexport HOST="127.0.0.1"\nPORT={port}\nDATA_DIR=/var/lib/judgeport # not mounted\n'
         f"DOCKER_GID=999\nDOCKER_SOCKET={socket_of_group_0}\nSHUTDOWN_TIMEOUT_MS=60000\nDISALLOW_IP=127.0.0.1\n"
-        f"SANDBOX_FOLDERS={inputs}:/files\nLANGUAGES_DIR=/etc/judgeport/languages\n",
+        f"SANDBOX_FOLDERS={inputs}:/files\nLANGUAGES_DIR=/etc/judgeport/languages\n"
+        "SECRET=teacher\nAUTHOR_KEY=${SECRET}\n",
         encoding="utf-8-sig",
         newline="\r\n",
     )
@@ -144,6 +145,8 @@ async def test_one_server_takes_an_env_file_that_was_written_for_a_plain_one(pro
     assert await project.identity("server") == ({"2358"}, ["0"], 0)
     assert await project.compose("port", "server", "2358") == f"127.0.0.1:{port}\n"
     await call(port, "a", expect=401)
+    await call(port, "${SECRET}", expect=401)
+    await call(port, "teacher")
     first = await call(port, key, body={"language_id": 46, "source_code": "cat /files/1.in"})
     assert first["stdout"] == "shared"
     assert (await call(port, key, "/classes/small/config_info", None, 200))["max_memory_limit"] == 65536

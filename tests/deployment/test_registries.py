@@ -82,3 +82,12 @@ async def test_a_pull_uses_dockers_login_and_is_made_once(docker, registry, publ
     await base_image.obtain(docker, "amd64", said.append)
     assert await docker.images.inspect(published)
     assert said == [f"Pulling {base_image.PUBLISHED}"] * 2
+
+
+@pytest.mark.deployment
+async def test_a_credential_helper_that_is_missing_does_not_prevent_the_pull(docker, published, tmp_path):
+    (tmp_path / "config.json").write_text('{"credsStore": "desktop.exe"}')
+    said = []
+    with pytest.raises(SetupError, match=r"Could not pull.*no basic auth credentials"):  # so the registry was asked
+        await base_image.obtain(docker, "amd64", said.append)
+    assert "docker-credential-desktop.exe" in said[-1]
