@@ -65,6 +65,7 @@ def test_a_terminal_is_not_waited_on_when_the_output_goes_elsewhere(run, server)
         ({"a.pdf": "true"}, [], 2, "The extension of a.pdf is no language's"),
     ],
 )
+@pytest.mark.all
 def test_the_exit_status_follows_the_verdict(run, server, files, arguments, status, words):
     ended = run(files, "--url", server.url, *arguments)
     assert ended[:2] == (status, b"")
@@ -96,6 +97,7 @@ def test_a_server_that_does_not_answer_is_no_verdict(run):
     assert (status, "No result came from the server" in stderr) == (2, True)
 
 
+@pytest.mark.all
 async def test_a_server_gets_its_key_and_says_how_to_install_a_language(run, serve, tmp_path):
     (tmp_path / "unbuilt.toml").write_text(
         'name = "AWK"\nids = [1001]\nsource_file = "a.awk"\nrun = "awk -f a.awk"\n'
@@ -123,6 +125,7 @@ def test_by_itself_it_uses_nothing_of_a_servers_and_allows_the_limits_asked_for(
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
+@pytest.mark.all
 async def test_interrupted_it_leaves_no_container_and_no_file(tmp_path_factory, docker, number):
     folder = tmp_path_factory.mktemp("run")
     (folder / "slow.sh").write_text("sleep 1000")

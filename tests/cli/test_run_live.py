@@ -118,6 +118,7 @@ async def test_a_program_that_ignores_ctrl_c_can_be_left(terminal, server, way):
         ("a.sh", b"wc -c # \xff", [], 0, r"0\r\n.*got no input.*not UTF-8"),
     ],
 )
+@pytest.mark.all
 async def test_it_ends_as_it_does_on_piped_input(terminal, server, name, source, options, status, pattern):
     await terminal.run(name, source, "--url", server.url, *options)
     ended, shown = await terminal.end()

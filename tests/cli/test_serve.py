@@ -31,6 +31,7 @@ def test_an_open_address_with_no_key_is_refused_before_anything_else(judgeport, 
         (["--host", "0.0.0.0"], {"AUTHN_TOKEN": "a"}),
     ],
 )
+@pytest.mark.all
 def test_with_its_address_allowed_the_server_still_needs_an_engine(judgeport, no_engine, arguments, values):
     status, text = judgeport("serve", *arguments, **values, **no_engine)
     assert status == 1
@@ -52,6 +53,7 @@ def test_a_limit_that_does_not_hold_stops_the_start(judgeport):
         (["--data-dir", "/dev/null/data"], {}, "Cannot use /dev/null/data as the data directory"),
     ],
 )
+@pytest.mark.all
 def test_a_faulty_setting_stops_the_start_and_is_named(judgeport, no_engine, arguments, values, words):
     status, text = judgeport("serve", *arguments, **values, **no_engine)
     assert status == 1

@@ -51,6 +51,7 @@ async def test_judge0_reports_the_ceilings_and_refuses_more(classes, base):
         (project({"compile": "sleep 2", "run": "true"}), "Compilation time limit exceeded."),
     ],
 )
+@pytest.mark.all
 async def test_a_submission_is_bound_unless_judge0_has_a_maximum_of_its_own(classes, submission, message):
     result = await run(classes, submission, base=SMALL)
     assert (result["message"] or result["compile_output"]) == message

@@ -117,6 +117,7 @@ async def test_a_full_class_holds_up_no_other(classes):
         ("[classes.a]\nAPI_KEY = 'k'", ["--host", "0.0.0.0"], "for the default class too"),
     ],
 )
+@pytest.mark.all
 def test_a_faulty_file_stops_the_start_and_says_why(tmp_path, config, arguments, message):
     (tmp_path / "c.toml").write_text(config)
     command = [JUDGEPORT, "serve", "--config", "c.toml", "--data-dir", "data", *arguments]

@@ -138,11 +138,13 @@ def sums(count, form="assertEquals(sum({0}), {1});"):
     ],
     ids=["100", "1000", "in one test", "with var", "the largest source", "with shared variables"],
 )
+@pytest.mark.all
 async def test_java_tests_may_pass_what_one_method_holds(server, tests):
     reply = await grade(server, "java", SUM, *tests)
     assert reply["verdict"] == "accepted", (reply["error"], reply["cases"][0].get("message"))
 
 
+@pytest.mark.all
 async def test_large_java_tests_keep_their_verdicts_and_lines(server):
     tests = *sums(100), "assertEquals(1, 2)", "int n = 0;\nassertEquals(1 / n, 0)", "assertEquals(1, 1)"
     reply = await grade(server, "java", SUM, *tests)

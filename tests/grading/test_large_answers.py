@@ -55,6 +55,7 @@ async def test_unordered_rows_within_a_tolerance_are_right_at_any_size(server, u
     assert verdicts(reply) == [AC, WA] * 4
 
 
+@pytest.mark.all
 async def test_the_permutations_of_nine_may_come_in_any_order(server):
     source = "from itertools import *\ndef f(): return list(permutations(range(8, -1, -1)))"
     wanted = case(list(permutations(range(9))), public=False)
@@ -63,6 +64,7 @@ async def test_the_permutations_of_nine_may_come_in_any_order(server):
     ]
 
 
+@pytest.mark.all
 async def test_a_comparison_stops_with_its_request(serve):
     server = await serve()
 

@@ -54,6 +54,7 @@ async def test_a_listener_that_never_answers_is_given_up_on(serve_on_each):
             writer.close()
 
 
+@pytest.mark.all
 async def test_a_callback_that_is_owed_outlives_kill_9(serve_on_each):
     server = await serve_on_each(ALLOW_CALLBACK_HOSTS="127.0.0.1", CALLBACKS_MAX_TRIES=20)
     async with listening(*[500] * 20) as listener:

@@ -90,6 +90,7 @@ def precompiled(listing):
         *(pytest.param(f"-g -O2 -static -std={standard}", marks=pytest.mark.all) for standard in ("c++11", "gnu++20")),
     ],
 )
+@pytest.mark.all
 async def test_the_usual_flags_use_the_precompiled_header(server, options):
     result = await run(server, code(HEADER, j.CPP, stdin="9", compiler_options=f"-H {options}"))
     assert (result["stdout"], precompiled(result["compile_output"])) == ("81", True)

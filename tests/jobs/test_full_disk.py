@@ -61,6 +61,7 @@ async def cramped(request, tmp_path):
 
 
 @pytest.mark.parametrize("crash", [False, True], ids=["stays up", "is killed"])
+@pytest.mark.all
 async def test_a_full_disk_refuses_new_work_and_loses_none(cramped, crash):
     server, resize = cramped
     early = await run(server, code("echo early"))

@@ -24,6 +24,7 @@ def as_key(server, key):
 
 
 @pytest.mark.parametrize(("fields_of", "key", "own_fields"), CROWDS.values(), ids=CROWDS)
+@pytest.mark.all
 async def test_an_owner_waits_for_a_few_of_anothers_300_submissions(serve_on_each, fields_of, key, own_fields):
     server = await serve_on_each(COUNT=1, **KEYS)
     as_key(server, "a")
@@ -56,6 +57,7 @@ async def test_waiting_callers_do_not_starve_their_owners_queue(serve_on_each):
     assert {each["status_id"] for each in results} == {j.ACCEPTED}
 
 
+@pytest.mark.all
 async def test_keys_that_each_send_one_at_a_time_do_not_starve_another(serve_on_each):
     server = await serve_on_each(COUNT=1, API_KEY="a,b,c,d", SHUTDOWN_TIMEOUT_MS=0)
 

@@ -139,6 +139,7 @@ async def test_endless_recursion_in_java_overflows_the_stack_and_not_the_memory(
     assert (reply["message"], "StackOverflowError" in reply["stderr"]) == ("Exited with error status 1", True)
 
 
+@pytest.mark.all
 async def test_runtimes_follow_the_limits_however_they_are_started(server):
     files = {"Main.java": GARBAGE_IN_JAVA, "main.js": GARBAGE_IN_NODE}
     script = "java Main; env -i /usr/bin/java -Xms40m -XX:+UseParallelGC Main; node main.js"

@@ -8,6 +8,6 @@ LANGUAGES = load_toolchains().languages
 
 
 def in_language(key, *values, label=None):
-    """A test's parameters, led by the language. Beyond the core image it runs only with --all."""
-    marks = [] if LANGUAGES[key].image == "core" else [pytest.mark.all]
+    """A test's parameters, led by the language. Beyond the core image, or with a slow compiler, it needs --all."""
+    marks = [] if LANGUAGES[key].image == "core" and key not in ("cpp", "java") else [pytest.mark.all]
     return pytest.param(key, *values, marks=marks, id=f"{key}-{label}" if label else key)

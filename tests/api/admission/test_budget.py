@@ -140,6 +140,7 @@ async def test_results_that_are_not_read_cannot_pile_up(idle):
     ("path", "count"),
     [(EXECUTE, 24), *(pytest.param(path, 50, marks=pytest.mark.all) for path in (STDIO, WAIT, EXECUTE, FUNCTION))],
 )
+@pytest.mark.all
 async def test_a_burst_of_large_bodies_waits_its_turn_in_little_memory(serve, path, count):
     server = await serve(INFLIGHT_MAX_BYTES="128M", INFLIGHT_WAIT_MS=900_000)
     body = body_of(path, 20_000_000)
@@ -147,6 +148,7 @@ async def test_a_burst_of_large_bodies_waits_its_turn_in_little_memory(serve, pa
     assert peak_kb(server) < 400_000
 
 
+@pytest.mark.all
 async def test_a_thousand_small_gradings_may_wait_and_the_next_is_refused_unread(serve):
     async def all_waiting():
         return (await metrics(server))["judgeport_gradings_waiting",] == 1000
@@ -181,6 +183,7 @@ async def test_gradings_that_print_much_take_turns_for_the_room_of_their_replies
     assert await grade(0, 0, 0) == 200
 
 
+@pytest.mark.all
 async def test_a_request_that_waits_for_room_for_its_uploads_holds_no_slot(serve):
     """The grading has that room, and cannot end without the slot."""
     server = await serve(INFLIGHT_MAX_BYTES="8M", INFLIGHT_WAIT_MS=20_000, MAX_CONCURRENCY=1, MAX_PARALLEL_TASKS=1)

@@ -123,6 +123,7 @@ async def test_a_full_store_refuses_until_a_file_is_deleted_or_expires(serve_on_
     assert [(await upload(server, b"0123456789"))["file_id"]] == await ids(server)
 
 
+@pytest.mark.all
 async def test_files_outlive_a_killed_server_and_expire_only_when_unused(serve_on_each):
     server = await serve_on_each(FABER_STORE_TTL_SECS=1000)
     used, unused = [(await upload(server, content))["file_id"] for content in (b"used", b"unused")]

@@ -154,6 +154,7 @@ async def test_a_hundred_that_wait_hold_no_slot_and_hanging_up_frees_their_place
     await eventually(all_have_gone)
 
 
+@pytest.mark.all
 async def test_their_memory_is_counted_and_one_that_idles_is_ended(serve):
     server = await serve(SANDBOX_MEMORY_MAX="1G", MEMORY_MAX="256M", MAX_PARALLEL_TASKS=2, LIVE_IDLE_TIMEOUT_MS=3000)
     async with AsyncExitStack() as stack:

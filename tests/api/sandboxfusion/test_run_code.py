@@ -156,6 +156,7 @@ async def test_the_official_client_carries_a_key_in_its_url(serve):
     assert "s3cret" not in server.log_path.read_text()
 
 
+@pytest.mark.all
 async def test_load_is_shed_with_the_status_that_clients_retry(serve):
     server = await serve(MAX_CONCURRENCY=1, GRADE_QUEUE_SIZE=1, GRADE_TIMEOUT_MS=3000)
 

@@ -37,6 +37,7 @@ async def load(folder, url, *arguments):
 
 @pytest.mark.parametrize("scenario", ["hello", "contest", pytest.param("classroom", marks=pytest.mark.all)])
 @pytest.mark.parametrize("path", ["", "/api/v1"], ids=["judge0", "faber"])
+@pytest.mark.all
 async def test_every_answer_of_ours_is_right(server, tmp_path, scenario, path):
     arguments = ("--scenario", scenario, "--concurrency", 1, "--seconds", 1)
     status, printed, report = await load(tmp_path, server.url + path, *arguments)
