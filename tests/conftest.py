@@ -25,7 +25,7 @@ def pytest_collection_modifyitems(config, items):
         language = params["key"] if params.get("key") in [*LANGUAGES] else ""
         group = params["mode"] if item.path.parent.name == "sandbox" and "mode" in params else item.path.stem
         item.add_marker(pytest.mark.xdist_group(f"{group}{language}"))
-    for mark in ("all", "deployment"):
+    for mark in ("all", "deployment", "guest"):
         if not config.getoption(f"--{mark}"):
             config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(mark)])
             items[:] = [item for item in items if not item.get_closest_marker(mark)]
@@ -34,6 +34,7 @@ def pytest_collection_modifyitems(config, items):
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests that are slow or need more than core")
     parser.addoption("--deployment", action="store_true", help="also run the tests of what is deployed around it")
+    parser.addoption("--guest", action="store_true", help="also run the tests that change the engine's machine")
     parser.addoption("--emulated", action="store_true", help="the engine is under emulation, and so is slow")
 
 

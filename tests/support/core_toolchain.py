@@ -7,11 +7,15 @@ from proxy.sandbox.docker import connect
 from proxy.sandbox.images.inventory import Images
 
 
+async def core_toolchain(docker):
+    images = Images(docker, load_toolchains().recipes)
+    await images.refresh()
+    return images.installed["core"].toolchain_tag
+
+
 async def main():
     async with connect() as docker:
-        images = Images(docker, load_toolchains().recipes)
-        await images.refresh()
-        print(images.installed["core"].toolchain_tag)
+        print(await core_toolchain(docker))
 
 
 if __name__ == "__main__":
