@@ -21,6 +21,7 @@ from proxy.api.reference.page import operations_in
 from proxy.settings import load, read_env_file
 from proxy.settings.classes import load_classes, read_config
 from tests.support.languages import LANGUAGES
+from tests.support.pages import prose_of
 from tests.support.server import Server, environment
 
 ROOT = Path(__file__).parents[1]
@@ -158,10 +159,6 @@ def test_no_request_or_reply_is_outside_an_example():
     talk = {block for block in BLOCKS if block.kind == "json" or re.search(r"\bcurl |judge0\.run", block.text)}
     assert talk
     assert talk <= in_examples
-
-
-def prose_of(page):
-    return re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
 
 
 def anchors_in(page):

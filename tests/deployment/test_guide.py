@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.core_toolchain import core_toolchain
+from tests.support.pages import prose_of
 
 ROOT = Path(__file__).parents[2]
 IN_THE_GUEST = (
@@ -21,7 +22,7 @@ IN_THE_GUEST = (
 
 def clone_with_steps():
     """The fenced lines are those that need a public name."""
-    prose = re.sub(r"^```.*?^```$", "", (ROOT / "docs/deploying.md").read_text(), flags=re.DOTALL | re.MULTILINE)
+    prose = prose_of(ROOT / "docs/deploying.md")
     steps = textwrap.dedent("".join(re.findall(r"^ {4}.*\n", prose, re.MULTILINE))).encode()
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w", dereference=True) as archive:
